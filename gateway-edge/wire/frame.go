@@ -1,0 +1,146 @@
+package wire
+
+import (
+	"errors"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Frames that a connector sends.
+const (
+	TypeNegotiate      = "protocol.negotiate"
+	TypeAnnounce       = "agents.announce"
+	TypePing           = "ping"
+	TypeAck            = "ack"
+	TypeRejected       = "message.rejected"
+	TypeStatus         = "status"
+	TypeTurnSilent     = "turn.silent"
+	TypeOutbound       = "message.outbound"
+	TypeOutboundStatus = "message.outbound.status"
+	TypePost           = "message.post"
+	TypeReact          = "message.react"
+)
+
+// Frames that the server sends.
+const (
+	TypeWelcome              = "welcome"
+	TypePong                 = "pong"
+	TypeInbound              = "message.inbound"
+	TypeOutboundReceipt      = "message.outbound.receipt"
+	TypeOutboundRejected     = "message.outbound.rejected"
+	TypeOutboundStatusResult = "message.outbound.status.result"
+	TypePostRefused          = "message.post.refused"
+	TypeReactRejected        = "message.react.rejected"
+	TypeTurnStop             = "turn.stop" // Needs [CapabilityHoldfast]. Carries event_id and channel_id.
+)
+
+// Fixed values of fields.
+const (
+	StateWorking     = "working"
+	NoticeTurnFailed = "turn_failed"
+	SilentNoReply    = "no_reply"
+	StatusSent       = "sent"
+	StatusNotSent    = "not_sent"
+)
+
+// Frame is any message of the protocol; Type says which fields count. Unset fields are left out,
+// never written as null, which the published plugin rejects.
+type Frame struct {
+	Type string `json:"type"`
+
+	// Handshake and heartbeat.
+	Compatible           bool     `json:"compatible,omitzero"`
+	Protocol             string   `json:"protocol,omitzero"`
+	Host                 string   `json:"host,omitzero"`
+	ConnectorID          string   `json:"connector_id,omitzero"`
+	Capabilities         []string `json:"capabilities,omitzero"`
+	OptionalCapabilities []string `json:"optional_capabilities,omitzero"`
+	PluginVersion        string   `json:"plugin_version,omitzero"`
+	OpenClawVersion      string   `json:"openclaw_version,omitzero"`
+	ConnectorKind        string   `json:"connector_kind,omitzero"` // Needs [CapabilityHoldfast].
+	Agents               []Agent  `json:"agents,omitzero"`         // Only nil is left out.
+
+	// A delivery and its turn.
+	EventID   string  `json:"event_id,omitzero"`
+	ChannelID string  `json:"channel_id,omitzero"`
+	ThreadID  string  `json:"thread_id,omitzero"`
+	AgentID   string  `json:"agent_id,omitzero"`
+	Sender    *Sender `json:"sender,omitzero"`
+	Body      *string `json:"body,omitzero"` // Required where it is used, even when empty.
+	SentAt    string  `json:"ts,omitzero"`   // RFC 3339.
+	State     string  `json:"state,omitzero"`
+	Reason    string  `json:"reason,omitzero"`
+
+	// What an agent sends, and the server's answers.
+	OutboundID  string         `json:"outbound_id,omitzero"`
+	PostID      string         `json:"post_id,omitzero"`
+	ReplyID     string         `json:"reply_id,omitzero"`
+	Part        int32          `json:"part,omitzero"`
+	Parts       int32          `json:"parts,omitzero"`
+	Progress    bool           `json:"progress,omitzero"`
+	Notice      string         `json:"notice,omitzero"`
+	Cause       string         `json:"cause,omitzero"`
+	Attachments jsontext.Value `json:"attachments,omitzero"`
+	MessageID   string         `json:"message_id,omitzero"`
+	Status      string         `json:"status,omitzero"`
+}
+
+// Agent is one entry of an agent list.
+type Agent struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+// Sender is who wrote a delivered message.
+type Sender struct {
+	ID   string `json:"id"`
+	Name string `json:"name,omitzero"`
+	// These two need [CapabilityHoldfast].
+	IsAgent bool `json:"is_agent,omitzero"`
+	IsOwner bool `json:"is_owner,omitzero"` // The person who connected this Gateway.
+}
+
+// Decoding errors. They quote nothing of the frame, so they are safe to log.
+var (
+	ErrNotAFrame = errors.New("the message is not a JSON object")
+	ErrBadField  = errors.New("a field of the frame has the wrong type")
+)
+
+// JavaScript strings may hold lone surrogates, which become U+FFFD rather than an error.
+var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// Encode gives the frame's bytes.
+func Encode(frame *Frame) []byte {
+	data, err := json.Marshal(frame, lenient)
+	if err != nil {
+		panic(err) // Every Frame has an encoding.
+	}
+	return data
+}
+
+// Decode reads a frame and ignores unknown fields. With [ErrBadField] it still gives the frame's
+// type and ids, so that the caller can address a refusal.
+func Decode(data []byte) (*Frame, error) {
+	var frame *Frame
+	if json.Unmarshal(data, &frame, lenient) == nil && frame != nil {
+		return frame, nil
+	}
+	var fields map[string]jsontext.Value
+	if json.Unmarshal(data, &fields, lenient) != nil || fields == nil {
+		return nil, ErrNotAFrame
+	}
+	text := func(name string) (value string) {
+		_ = json.Unmarshal(fields[name], &value, lenient) // Anything but a string counts as missing.
+		return value
+	}
+	return &Frame{Type: text("type"), EventID: text("event_id"), OutboundID: text("outbound_id"), PostID: text("post_id")}, ErrBadField
+}
+
+// Text gives the frame's body, or nothing if it has none.
+func (f *Frame) Text() string {
+	if f.Body == nil {
+		return ""
+	}
+	return *f.Body
+}
