@@ -1,0 +1,92 @@
+// Package client reaches a Holdfast server as an app does: the Connect API for calls, and NATS over
+// WebSocket for pushes, both with one token. It retries no call. The caller decides whether an address
+// may be trusted with the token.
+package client
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"strings"
+
+	"connectrpc.com/connect"
+
+	"github.com/holdfast-chat/holdfast/proto/holdfast/v1/holdfastv1connect"
+)
+
+// Client calls one server as one person. It is safe for concurrent use.
+type Client struct {
+	Accounts   holdfastv1connect.AccountServiceClient
+	Connectors holdfastv1connect.ConnectorServiceClient
+	Chat       holdfastv1connect.ChatServiceClient
+
+	serverURL string
+	token     string
+	dial      DialFunc
+	http      *http.Client
+}
+
+// DialFunc opens a connection, as [net.Dialer.DialContext] does.
+type DialFunc func(ctx context.Context, network, address string) (net.Conn, error)
+
+// An Option changes how a [Client] reaches its server.
+type Option func(*Client)
+
+// WithDial opens every connection with dial, such as to a unix socket or an in-memory listener.
+func WithDial(dial DialFunc) Option {
+	return func(c *Client) { c.dial = dial }
+}
+
+// WithHTTPClient makes API calls through httpClient. Pushes do not use it.
+func WithHTTPClient(httpClient *http.Client) Option {
+	return func(c *Client) { c.http = httpClient }
+}
+
+// New gives a client for the http or https address serverURL, which may have a path prefix. It opens
+// no connection yet. The token is empty for the calls that need none, such as SignIn.
+func New(serverURL, token string, options ...Option) *Client {
+	c := &Client{serverURL: strings.TrimRight(serverURL, "/"), token: token}
+	for _, option := range options {
+		option(c)
+	}
+	if c.http == nil {
+		c.http = newHTTPClient(c.dial)
+	}
+	bearer := connect.WithInterceptors(connect.UnaryInterceptorFunc(c.authorize))
+	c.Accounts = holdfastv1connect.NewAccountServiceClient(c.http, c.serverURL, bearer)
+	c.Connectors = holdfastv1connect.NewConnectorServiceClient(c.http, c.serverURL, bearer)
+	c.Chat = holdfastv1connect.NewChatServiceClient(c.http, c.serverURL, bearer)
+	return c
+}
+
+// Close drops the API's idle connections. Connections from [Client.Pushes] are closed separately.
+func (c *Client) Close() { c.http.CloseIdleConnections() }
+
+func newHTTPClient(dial DialFunc) *http.Client {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConnsPerHost = transport.MaxIdleConns // There is only one host.
+	if dial != nil {
+		transport.DialContext, transport.Proxy = dial, nil
+	}
+	return &http.Client{
+		Transport: transport,
+		// Following a redirect would hand a password or a message to an address that nobody chose.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+func (c *Client) authorize(next connect.UnaryFunc) connect.UnaryFunc {
+	return func(ctx context.Context, request connect.AnyRequest) (connect.AnyResponse, error) {
+		if c.token != "" {
+			request.Header().Set("Authorization", "Bearer "+c.token)
+		}
+		return next(ctx, request)
+	}
+}
+
+// Retryable reports whether the same call may succeed later. The failed call may still have taken
+// effect, so repeat a SendMessage with its client message id.
+func Retryable(err error) bool {
+	code := connect.CodeOf(err)
+	return code == connect.CodeUnavailable || code == connect.CodeResourceExhausted
+}
