@@ -4,7 +4,8 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"errors"
+	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -13,43 +14,82 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/rs/zerolog"
-	"golang.org/x/term"
 )
+
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+const description = `Team chat for people and their AI agents, in which no message to an agent is lost.
+
+Try it with "holdfast demo". For a server of your own: serve, setup, gateways add, connect, send.`
 
 type commands struct {
 	LogLevel zerolog.Level `default:"info" placeholder:"LEVEL" help:"Least severe level to log: debug, info, warn or error."`
 
+	Login   loginCommand   `cmd:"" help:"Sign in, and save the login for later commands."`
+	Agents  agentsCommand  `cmd:"" help:"List the agents that you can talk to."`
+	Send    sendCommand    `cmd:"" help:"Send an agent a message."`
+	Trace   traceCommand   `cmd:"" help:"Tell a message's whole story."`
+	Retry   retryCommand   `cmd:"" help:"Deliver a failed or unanswered message again."`
+	Stop    stopCommand    `cmd:"" help:"Stop a message's running turn, or withdraw it from the queue."`
 	Version versionCommand `cmd:"" help:"Print this program's version."`
 }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
-
-	var cli commands
-	parser := kong.Must(&cli,
-		kong.Name("holdfast"),
-		kong.DefaultEnvars("HOLDFAST"),
-		kong.BindTo(ctx, (*context.Context)(nil)),
-	)
-	command, err := parser.Parse(os.Args[1:])
-	parser.FatalIfErrorf(err)
-	parser.FatalIfErrorf(command.Run(newLogger(cli.LogLevel)))
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-func newLogger(level zerolog.Level) zerolog.Logger {
-	log := zerolog.New(os.Stderr)
-	if term.IsTerminal(int(os.Stderr.Fd())) {
-		log = log.Output(zerolog.ConsoleWriter{Out: os.Stderr, TimeFormat: time.TimeOnly})
+// run carries out one command line and gives its exit status. A command's Run method may ask for the
+// context, a zerolog.Logger and the *console.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	console := newConsole(stdin, stdout, stderr)
+	if len(args) == 0 {
+		args = []string{"--help"}
 	}
-	return log.Level(level).With().Timestamp().Logger()
+	var cli commands
+	helped := false
+	command, err := kong.Must(&cli,
+		kong.Name("holdfast"),
+		kong.Description(description),
+		kong.DefaultEnvars("HOLDFAST"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Writers(stdout, stderr),
+		kong.Exit(func(int) { helped = true }),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	).Parse(args)
+	if helped {
+		return 0
+	}
+	if err != nil {
+		help := "holdfast"
+		if usage, ok := errors.AsType[*kong.ParseError](err); ok && usage.Context.Selected() != nil {
+			help = usage.Context.Selected().FullPath()
+		}
+		console.note("holdfast: %v\nSee `%s --help`.", err, help)
+		return exitUsage
+	}
+	if err := command.Run(newLogger(stderr, cli.LogLevel), console); err != nil {
+		console.note("holdfast: %s", explain(err))
+		return exitFailed
+	}
+	return 0
+}
+
+func newLogger(w io.Writer, level zerolog.Level) zerolog.Logger {
+	if asTerminal(w) != nil {
+		w = zerolog.ConsoleWriter{Out: w, TimeFormat: time.TimeOnly}
+	}
+	return zerolog.New(w).Level(level).With().Timestamp().Logger()
 }
 
 type versionCommand struct{}
 
-func (versionCommand) Run() error {
-	_, err := fmt.Println("holdfast", version())
-	return err
+func (versionCommand) Run(console *console) error {
+	return console.print("holdfast %s", version())
 }
 
 // version is the module version that the Go tool stamped into this build.

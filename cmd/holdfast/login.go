@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+
+	"github.com/holdfast-chat/holdfast/gateway-edge/client"
+	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
+)
+
+// signInMarker stands between the server's address and the token in a sign-in link.
+const signInMarker = "/signin#token="
+
+type loginCommand struct {
+	Link string `arg:"" optional:"" help:"A sign-in link, instead of an e-mail address and password."`
+	sessionFlags
+	Email    string `placeholder:"ADDRESS" help:"Your e-mail address."`
+	Password string `placeholder:"PASSWORD" help:"Your password. Without it, a hidden prompt or standard input gives it."`
+}
+
+func (c *loginCommand) Run(ctx context.Context, console *console) error {
+	login, err := c.prove(ctx, console)
+	if err != nil {
+		return err
+	}
+	session, err := openSession(ctx, login, c.Organization)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	if err := session.saveAsLogin(); err != nil {
+		return err
+	}
+	return console.print("Signed in to %s as %s <%s>.", session.Server, session.self.GetName(), session.self.GetEmail())
+}
+
+// prove gets a token from the link, the password or --token, whichever was given.
+func (c *loginCommand) prove(ctx context.Context, console *console) (login credentials, err error) {
+	if c.Link != "" {
+		return parseSignInLink(c.Link)
+	}
+	if c.Token != "" && c.Email == "" {
+		return c.login()
+	}
+	if login.Server, err = c.address(); err != nil {
+		return login, err
+	}
+	if err := console.require(ctx, &c.Email, "email", "E-mail address at "+login.Server); err != nil {
+		return login, err
+	}
+	if c.Password == "" {
+		if c.Password, err = console.readPassword(ctx, "Password"); err != nil {
+			return login, err
+		}
+	}
+	api := client.New(login.Server, "")
+	defer api.Close()
+	signedIn, err := api.Accounts.SignIn(ctx, &holdfastv1.SignInRequest{Email: c.Email, Password: c.Password})
+	login.Token = signedIn.GetToken()
+	return login, err
+}
+
+func (c credentials) signInLink() string {
+	return c.Server + signInMarker + url.PathEscape(c.Token)
+}
+
+func parseSignInLink(link string) (credentials, error) {
+	server, escaped, _ := strings.Cut(strings.TrimSpace(link), signInMarker)
+	token, err := url.PathUnescape(escaped)
+	if err != nil || token == "" {
+		return credentials{}, errors.New("a sign-in link looks like https://chat.example.com" + signInMarker +
+			"TOKEN; to sign in with a password, use --server and --email")
+	}
+	server, err = trustedAddress(server)
+	return credentials{Server: server, Token: token}, err
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"connectrpc.com/connect"
+
+	"github.com/holdfast-chat/holdfast/gateway-edge/client"
+	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
+)
+
+type sendCommand struct {
+	Text            []string      `arg:"" optional:"" help:"The message. Without it, or as -, it is read from standard input."`
+	To              string        `required:"" placeholder:"NAME" help:"The agent's name or id."`
+	Wait            bool          `help:"Wait for the answer and print it, instead of the message id."`
+	Timeout         time.Duration `placeholder:"DURATION" help:"Give up after this long, such as 90s or 10m. A sent message stays queued."`
+	ClientMessageID string        `placeholder:"ID" help:"Sending again with the same id gives the first message instead of a second."`
+	sessionFlags
+}
+
+func (c *sendCommand) Run(ctx context.Context, console *console) error {
+	if c.Timeout < 0 {
+		return errors.New("--timeout cannot be negative")
+	}
+	login, err := c.login() // Before the person types a message in vain.
+	if err != nil {
+		return err
+	}
+	text, err := c.text(ctx, console)
+	if err != nil {
+		return err
+	}
+	if c.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, c.Timeout)
+		defer cancel()
+	}
+	session, err := openSession(ctx, login, c.Organization)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	agent, conversationID, err := session.openDirect(ctx, c.To)
+	if err != nil {
+		return err
+	}
+	clientMessageID := cmp.Or(c.ClientMessageID, rand.Text())
+	if !c.Wait {
+		message, err := session.send(ctx, conversationID, clientMessageID, text)
+		if err != nil {
+			return err
+		}
+		return console.print("%s", message.GetId())
+	}
+
+	watcher, err := watch(session, console, agent.name)
+	if err != nil {
+		return err
+	}
+	defer watcher.close()
+	message, err := session.send(ctx, conversationID, clientMessageID, text)
+	if err != nil {
+		return err
+	}
+	console.note("message %s", message.GetId())
+	answer, err := watcher.await(ctx, message)
+	if err != nil && ctx.Err() != nil {
+		return fmt.Errorf("stopped waiting, but %s still has the message to answer; see `holdfast trace %s`, or end it with `holdfast stop %[2]s`",
+			agent.name, message.GetId())
+	}
+	if err != nil {
+		return err
+	}
+	return console.printExactly(answer)
+}
+
+func (c *sendCommand) text(ctx context.Context, console *console) (string, error) {
+	if len(c.Text) > 1 || len(c.Text) == 1 && c.Text[0] != "-" {
+		return strings.Join(c.Text, " "), nil
+	}
+	if console.keyboard != nil {
+		console.note("Type the message, then Ctrl-D on an empty line.")
+	}
+	text, err := console.readAll(ctx)
+	if err == nil && !utf8.ValidString(text) {
+		return "", errors.New("standard input is not UTF-8 text")
+	}
+	return text, err
+}
+
+func (s *session) send(ctx context.Context, conversationID, clientMessageID, text string) (*holdfastv1.Message, error) {
+	sent, err := persist(ctx, s.Chat.SendMessage, &holdfastv1.SendMessageRequest{
+		OrganizationId: s.OrganizationID, ConversationId: conversationID, ClientMessageId: clientMessageID, Text: text,
+	})
+	if refused := connect.IsWireError(err) && !client.Retryable(err) && ctx.Err() == nil; err != nil && !refused {
+		return nil, fmt.Errorf("%w\nThe message may have been stored. To send it at most once, repeat the command with --client-message-id %s",
+			err, shellWord(clientMessageID))
+	}
+	return sent.GetMessage(), err
+}

@@ -1,0 +1,155 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"connectrpc.com/connect"
+
+	"github.com/holdfast-chat/holdfast/gateway-edge/client"
+	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
+)
+
+const (
+	retryPatience   = 30 * time.Second // Long enough for a server to restart.
+	retryDelayFirst = 50 * time.Millisecond
+	retryDelayMax   = 2 * time.Second
+	listPageSize    = 1000
+)
+
+// sessionFlags say which server to call and as whom. What they leave out comes from the saved login.
+type sessionFlags struct {
+	Server       string `placeholder:"URL" help:"The server's address, instead of the saved login's."`
+	Token        string `placeholder:"TOKEN" help:"An API token, instead of the saved login's."`
+	Organization string `placeholder:"NAME" help:"The organization's name or id, if you belong to several."`
+}
+
+// session is a signed-in person in one organization.
+type session struct {
+	*client.Client
+	credentials
+	self *holdfastv1.GetSelfResponse
+}
+
+func (f sessionFlags) open(ctx context.Context) (*session, error) {
+	login, err := f.login()
+	if err != nil {
+		return nil, err
+	}
+	return openSession(ctx, login, f.Organization)
+}
+
+func (f sessionFlags) login() (credentials, error) {
+	address, err := f.address()
+	if token := strings.TrimSpace(f.Token); err != nil || token != "" {
+		return credentials{Server: address, Token: token}, err
+	}
+	saved, err := savedLogin()
+	if err != nil {
+		return credentials{}, err
+	}
+	if saved.Token == "" {
+		return credentials{}, errors.New("not signed in: run `holdfast login` (or `holdfast setup` on a new server), or give --server and --token")
+	}
+	if savedFor, _ := trustedAddress(saved.Server); savedFor != address {
+		return credentials{}, fmt.Errorf("the saved login is for %s; run `holdfast login --server %s`, or give --token", saved.Server, address)
+	}
+	return saved, nil
+}
+
+func (f sessionFlags) address() (string, error) {
+	if f.Server != "" {
+		return trustedAddress(f.Server)
+	}
+	saved, err := savedLogin()
+	if err != nil {
+		return "", err
+	}
+	return trustedAddress(cmp.Or(saved.Server, localAddress))
+}
+
+func openSession(ctx context.Context, login credentials, organization string) (*session, error) {
+	api := client.New(login.Server, login.Token)
+	self, err := api.Accounts.GetSelf(ctx, &holdfastv1.GetSelfRequest{})
+	// A server that says it is busy is worth waiting for. One that is not there is reported at once.
+	if client.Retryable(err) && connect.IsWireError(err) {
+		self, err = persist(ctx, api.Accounts.GetSelf, &holdfastv1.GetSelfRequest{})
+	}
+	if connect.CodeOf(err) == connect.CodeUnauthenticated {
+		return nil, fmt.Errorf("%s does not accept this token; sign in again with `holdfast login`", login.Server)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if login.OrganizationID, err = chooseOrganization(self.GetMemberships(), cmp.Or(organization, login.OrganizationID)); err != nil {
+		return nil, err
+	}
+	return &session{Client: api, credentials: login, self: self}, nil
+}
+
+func chooseOrganization(memberships []*holdfastv1.Membership, typed string) (string, error) {
+	var known []choice
+	for _, membership := range memberships {
+		known = append(known, choice{id: membership.GetOrganizationId(), name: membership.GetOrganizationName()})
+	}
+	switch {
+	case len(known) == 0:
+		return "", errors.New("this account belongs to no organization")
+	case typed != "":
+		chosen, err := choose("organization", typed, known)
+		return chosen.id, err
+	case len(known) > 1:
+		return "", fmt.Errorf("you belong to several organizations; pick one with --organization:%s", listChoices(known))
+	}
+	return known[0].id, nil
+}
+
+// persist makes a call that is harmless to repeat, and repeats it for retryPatience while it fails retryably.
+func persist[Request, Response any](
+	ctx context.Context, call func(context.Context, Request) (Response, error), request Request,
+) (Response, error) {
+	start := time.Now()
+	for delay := retryDelayFirst; ; delay = min(2*delay, retryDelayMax) {
+		response, err := call(ctx, request)
+		if !client.Retryable(err) || time.Since(start) >= retryPatience {
+			return response, err
+		}
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+			return response, ctx.Err()
+		}
+	}
+}
+
+func (s *session) agents(ctx context.Context) (agents []*holdfastv1.Agent, err error) {
+	request := &holdfastv1.ListAgentsRequest{OrganizationId: s.OrganizationID, PageSize: listPageSize}
+	for {
+		page, err := persist(ctx, s.Connectors.ListAgents, request)
+		if err != nil {
+			return nil, err
+		}
+		agents = append(agents, page.GetAgents()...)
+		if request.PageToken = page.GetNextPageToken(); request.PageToken == "" {
+			return agents, nil
+		}
+	}
+}
+
+func (s *session) gateways(ctx context.Context) (gateways []*holdfastv1.Connector, err error) {
+	request := &holdfastv1.ListConnectorsRequest{OrganizationId: s.OrganizationID, PageSize: listPageSize}
+	for {
+		page, err := persist(ctx, s.Connectors.ListConnectors, request)
+		if err != nil {
+			return nil, err
+		}
+		gateways = append(gateways, page.GetConnectors()...)
+		if request.PageToken = page.GetNextPageToken(); request.PageToken == "" {
+			return gateways, nil
+		}
+	}
+}

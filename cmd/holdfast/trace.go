@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
+)
+
+const (
+	traceTimeLayout = "2006-01-02 15:04:05.000 MST"
+	traceIndent     = "\n  | "
+)
+
+// messageFlags name the message that a command is about.
+type messageFlags struct {
+	MessageID string `arg:"" help:"The id that holdfast send printed."`
+	sessionFlags
+}
+
+// withTrace calls do with the message's story.
+func (f messageFlags) withTrace(ctx context.Context, do func(*session, *holdfastv1.TraceMessageResponse) error) error {
+	session, err := f.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	trace, err := persist(ctx, session.Chat.TraceMessage, &holdfastv1.TraceMessageRequest{
+		OrganizationId: session.OrganizationID, MessageId: strings.TrimSpace(f.MessageID),
+	})
+	if err != nil {
+		return err
+	}
+	return do(session, trace)
+}
+
+type traceCommand struct {
+	messageFlags
+	JSON bool `help:"Print JSON."`
+}
+
+func (c *traceCommand) Run(ctx context.Context, console *console) error {
+	return c.withTrace(ctx, func(_ *session, trace *holdfastv1.TraceMessageResponse) error {
+		if c.JSON {
+			return console.printJSON(trace)
+		}
+		return console.printExactly(renderTrace(trace, time.Local))
+	})
+}
+
+var wakeWords = map[holdfastv1.WakeReason]string{
+	holdfastv1.WakeReason_WAKE_REASON_DIRECT_MESSAGE: ", woken by a direct message",
+	holdfastv1.WakeReason_WAKE_REASON_RETRY:          ", woken by a retry",
+}
+
+func renderTrace(trace *holdfastv1.TraceMessageResponse, zone *time.Location) string {
+	var story strings.Builder
+	line := func(format string, args ...any) { fmt.Fprintf(&story, format+"\n", args...) }
+
+	message := trace.GetMessage()
+	sentAt := message.GetCreatedAt().AsTime()
+	line("Message %s", message.GetId())
+	// The margin keeps the message's own lines from passing for steps.
+	line("From %s at %s%s", trace.GetAuthorName(), sentAt.In(zone).Format(traceTimeLayout),
+		strings.ReplaceAll("\n"+message.GetText(), "\n", traceIndent))
+	if question := message.GetReplyToMessageId(); question != "" {
+		line("\nIt answers message %s.", question)
+	} else if len(trace.GetDeliveries()) == 0 {
+		line("\nIt woke no agent.")
+	}
+	for _, d := range trace.GetDeliveries() {
+		line("\n%s on %s%s: %s", d.GetAgentName(), d.GetConnectorName(), wakeWords[d.GetWakeReason()], enumWord(d.GetDelivery().GetState()))
+		line("Delivery %s", d.GetDelivery().GetId())
+		for _, step := range d.GetSteps() {
+			line("  %10s  %s", "+"+step.GetAt().AsTime().Sub(sentAt).Round(time.Millisecond).String(), step.GetDescription())
+		}
+		if ahead := d.GetDelivery().GetWaitingBehindMessageId(); ahead != "" {
+			line("Now waiting behind message %s.", ahead)
+		}
+	}
+	return story.String()
+}
