@@ -1,0 +1,148 @@
+// Package connector makes Go code an agent in Holdfast. It pairs with a server, keeps one outbound
+// WebSocket to it, and runs a turn for each message.
+//
+// A message is on disk before it is acknowledged, and a turn's result before it is sent. Every
+// acknowledged message therefore ends in exactly one answer, silence or failure notice, in the order
+// of its conversation, whatever crashes in between. The caller owes it a state folder that lasts,
+// and handlers that return when their context ends.
+package connector
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/rs/zerolog"
+)
+
+// Config describes a connector.
+type Config struct {
+	// Server is the server's URL: https, or http to this machine. It defaults to the one last paired with.
+	Server string
+	// SetupCode pairs the connector. Later starts need none, and ignore one that they have spent.
+	SetupCode string
+	// StateDir holds the credential and the queues. It is created if need be.
+	StateDir string
+	Agents   []Agent
+	// Version is reported to the server.
+	Version string
+	Log     zerolog.Logger
+	// Dial, if set, opens the network connections to the server.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+}
+
+// Errors of [Run] that a caller may want to tell apart.
+var (
+	ErrStateInUse     = errors.New("another connector is using the state folder")
+	ErrNotPaired      = errors.New("this connector is not paired")
+	ErrPairing        = errors.New("pairing failed")
+	ErrWrongConnector = errors.New("the server takes this credential for another connector")
+)
+
+const pruneInterval = time.Hour
+
+type connector struct {
+	Config
+	credential credential
+	agents     map[string]*host
+	store      *store
+	link       link
+	open       openDeliveries
+	handOffs   semaphore
+	turns      lanes
+	sends      lanes
+	tasks      sync.WaitGroup
+	halt       context.CancelCauseFunc // Ends Run with an error.
+}
+
+// Run serves the agents until ctx ends, and then returns nil. It outlasts any outage of the server.
+// It returns an error if it cannot start, if the state folder can no longer be written, or with
+// [ErrWrongConnector]; whatever is queued then waits for the next start.
+func Run(ctx context.Context, config Config) error {
+	agents, err := hostAgents(config.Agents)
+	if err != nil {
+		return err
+	}
+	config.Version = cmp.Or(config.Version, "(devel)")
+	if config.Dial == nil {
+		config.Dial = new(net.Dialer).DialContext
+	}
+	lock, err := lockState(config.StateDir)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+
+	credential, err := pair(ctx, config)
+	if err != nil {
+		if ctx.Err() != nil {
+			return nil
+		}
+		return err
+	}
+	running, halt := context.WithCancelCause(ctx)
+	defer halt(nil)
+	store, err := openStore(queuePath(config.StateDir, credential.ConnectorID), halt)
+	if err != nil {
+		return err
+	}
+	defer store.close()
+
+	c := &connector{
+		Config: config, credential: credential, agents: agents, store: store, halt: halt,
+		handOffs: make(semaphore, handOffsMax),
+	}
+	c.turns.tasks, c.sends.tasks = &c.tasks, &c.tasks
+	if c.resume(running) == nil {
+		c.tasks.Go(func() {
+			for c.store.prune(time.Now()) == nil && sleep(running, pruneInterval) {
+			}
+		})
+		c.stayConnected(running)
+	}
+	c.tasks.Wait()
+	if ctx.Err() != nil {
+		return nil
+	}
+	return context.Cause(running)
+}
+
+func lockState(dir string) (*flock.Flock, error) {
+	if dir == "" {
+		return nil, errors.New("no state folder is configured")
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("create the state folder: %w", err)
+	}
+	lock := flock.New(filepath.Join(dir, "lock"))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("lock the state folder: %w", err)
+	}
+	if !locked {
+		return nil, fmt.Errorf("%w %s; stop that one, or give this one its own folder", ErrStateInUse, dir)
+	}
+	return lock, nil
+}
+
+// resume takes up what the last process left. The folder's lock proves that no claim has an owner.
+func (c *connector) resume(ctx context.Context) error {
+	messages, sends, err := c.store.unfinished()
+	if err != nil {
+		return err
+	}
+	for _, send := range sends {
+		c.queueSend(c.track(ctx, send.head().EventID, send.head().ChannelID), send, true)
+	}
+	for _, message := range messages {
+		c.queueTurn(ctx, message)
+	}
+	return nil
+}
