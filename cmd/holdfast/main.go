@@ -28,6 +28,7 @@ Try it with "holdfast demo". For a server of your own: serve, setup, gateways ad
 type commands struct {
 	LogLevel zerolog.Level `default:"info" placeholder:"LEVEL" help:"Least severe level to log: debug, info, warn or error."`
 
+	Connect connectCommand `cmd:"" help:"Make a program or an OpenAI-compatible endpoint an agent."`
 	Login   loginCommand   `cmd:"" help:"Sign in, and save the login for later commands."`
 	Agents  agentsCommand  `cmd:"" help:"List the agents that you can talk to."`
 	Send    sendCommand    `cmd:"" help:"Send an agent a message."`
