@@ -423,7 +423,7 @@ func (x *ChipPush) GetPosition() *Position {
 	return nil
 }
 
-// Pushed on app.<organization id>.<user id>.messages when a message is stored.
+// Pushed on app.<organization id>.<user id>.messages when a message is stored, and again if its kind changes.
 type MessagePush struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Message       *Message               `protobuf:"bytes,1,opt,name=message,proto3" json:"message,omitempty"`

@@ -270,6 +270,59 @@ func (x *RetryRequested) GetUserId() string {
 	return ""
 }
 
+// A turn ended on a progress message, which thereby became its answer, with all its parts.
+type ReplyPromoted struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	MessageId     string                 `protobuf:"bytes,1,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	FirstPartId   string                 `protobuf:"bytes,2,opt,name=first_part_id,json=firstPartId,proto3" json:"first_part_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReplyPromoted) Reset() {
+	*x = ReplyPromoted{}
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReplyPromoted) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReplyPromoted) ProtoMessage() {}
+
+func (x *ReplyPromoted) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReplyPromoted.ProtoReflect.Descriptor instead.
+func (*ReplyPromoted) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ReplyPromoted) GetMessageId() string {
+	if x != nil {
+		return x.MessageId
+	}
+	return ""
+}
+
+func (x *ReplyPromoted) GetFirstPartId() string {
+	if x != nil {
+		return x.FirstPartId
+	}
+	return ""
+}
+
 var File_holdfast_journal_v1_conversation_proto protoreflect.FileDescriptor
 
 const file_holdfast_journal_v1_conversation_proto_rawDesc = "" +
@@ -296,7 +349,11 @@ const file_holdfast_journal_v1_conversation_proto_rawDesc = "" +
 	" \x01(\x05R\x05parts\"[\n" +
 	"\x0eRetryRequested\x120\n" +
 	"\x05route\x18\x01 \x01(\v2\x1a.holdfast.journal.v1.RouteR\x05route\x12\x17\n" +
-	"\auser_id\x18\x02 \x01(\tR\x06userIdB\xe1\x01\n" +
+	"\auser_id\x18\x02 \x01(\tR\x06userId\"R\n" +
+	"\rReplyPromoted\x12\x1d\n" +
+	"\n" +
+	"message_id\x18\x01 \x01(\tR\tmessageId\x12\"\n" +
+	"\rfirst_part_id\x18\x02 \x01(\tR\vfirstPartIdB\xe1\x01\n" +
 	"\x17com.holdfast.journal.v1B\x11ConversationProtoP\x01ZEgithub.com/holdfast-chat/holdfast/proto/holdfast/journal/v1;journalv1\xa2\x02\x03HJX\xaa\x02\x13Holdfast.Journal.V1\xca\x02\x13Holdfast\\Journal\\V1\xe2\x02\x1fHoldfast\\Journal\\V1\\GPBMetadata\xea\x02\x15Holdfast::Journal::V1b\x06proto3"
 
 var (
@@ -311,18 +368,19 @@ func file_holdfast_journal_v1_conversation_proto_rawDescGZIP() []byte {
 	return file_holdfast_journal_v1_conversation_proto_rawDescData
 }
 
-var file_holdfast_journal_v1_conversation_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_holdfast_journal_v1_conversation_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_holdfast_journal_v1_conversation_proto_goTypes = []any{
 	(*Conversation)(nil),   // 0: holdfast.journal.v1.Conversation
 	(*MessageStored)(nil),  // 1: holdfast.journal.v1.MessageStored
 	(*RetryRequested)(nil), // 2: holdfast.journal.v1.RetryRequested
-	(v1.MessageKind)(0),    // 3: holdfast.v1.MessageKind
-	(*Route)(nil),          // 4: holdfast.journal.v1.Route
+	(*ReplyPromoted)(nil),  // 3: holdfast.journal.v1.ReplyPromoted
+	(v1.MessageKind)(0),    // 4: holdfast.v1.MessageKind
+	(*Route)(nil),          // 5: holdfast.journal.v1.Route
 }
 var file_holdfast_journal_v1_conversation_proto_depIdxs = []int32{
-	3, // 0: holdfast.journal.v1.MessageStored.kind:type_name -> holdfast.v1.MessageKind
-	4, // 1: holdfast.journal.v1.MessageStored.routes:type_name -> holdfast.journal.v1.Route
-	4, // 2: holdfast.journal.v1.RetryRequested.route:type_name -> holdfast.journal.v1.Route
+	4, // 0: holdfast.journal.v1.MessageStored.kind:type_name -> holdfast.v1.MessageKind
+	5, // 1: holdfast.journal.v1.MessageStored.routes:type_name -> holdfast.journal.v1.Route
+	5, // 2: holdfast.journal.v1.RetryRequested.route:type_name -> holdfast.journal.v1.Route
 	3, // [3:3] is the sub-list for method output_type
 	3, // [3:3] is the sub-list for method input_type
 	3, // [3:3] is the sub-list for extension type_name
@@ -342,7 +400,7 @@ func file_holdfast_journal_v1_conversation_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_holdfast_journal_v1_conversation_proto_rawDesc), len(file_holdfast_journal_v1_conversation_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

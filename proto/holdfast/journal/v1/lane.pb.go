@@ -334,17 +334,17 @@ type Delivery struct {
 	Offers  int32            `protobuf:"varint,5,opt,name=offers,proto3" json:"offers,omitempty"`
 	// The socket of the latest offer.
 	Connection uint64 `protobuf:"varint,6,opt,name=connection,proto3" json:"connection,omitempty"`
-	// An acknowledgment has come; only the first is progress.
-	Acknowledged bool `protobuf:"varint,7,opt,name=acknowledged,proto3" json:"acknowledged,omitempty"`
 	// A socket was lost since the last progress.
-	Reconnected bool `protobuf:"varint,8,opt,name=reconnected,proto3" json:"reconnected,omitempty"`
+	Reconnected bool `protobuf:"varint,7,opt,name=reconnected,proto3" json:"reconnected,omitempty"`
 	// The turn has had its one extension.
-	Extended      bool             `protobuf:"varint,9,opt,name=extended,proto3" json:"extended,omitempty"`
-	FailureReason v1.FailureReason `protobuf:"varint,10,opt,name=failure_reason,json=failureReason,proto3,enum=holdfast.v1.FailureReason" json:"failure_reason,omitempty"`
-	FailureCause  v1.FailureCause  `protobuf:"varint,11,opt,name=failure_cause,json=failureCause,proto3,enum=holdfast.v1.FailureCause" json:"failure_cause,omitempty"`
-	SupersededBy  string           `protobuf:"bytes,12,opt,name=superseded_by,json=supersededBy,proto3" json:"superseded_by,omitempty"`
-	Silent        bool             `protobuf:"varint,13,opt,name=silent,proto3" json:"silent,omitempty"`
-	Stopped       bool             `protobuf:"varint,14,opt,name=stopped,proto3" json:"stopped,omitempty"`
+	Extended      bool             `protobuf:"varint,8,opt,name=extended,proto3" json:"extended,omitempty"`
+	FailureReason v1.FailureReason `protobuf:"varint,9,opt,name=failure_reason,json=failureReason,proto3,enum=holdfast.v1.FailureReason" json:"failure_reason,omitempty"`
+	FailureCause  v1.FailureCause  `protobuf:"varint,10,opt,name=failure_cause,json=failureCause,proto3,enum=holdfast.v1.FailureCause" json:"failure_cause,omitempty"`
+	SupersededBy  string           `protobuf:"bytes,11,opt,name=superseded_by,json=supersededBy,proto3" json:"superseded_by,omitempty"`
+	Silent        bool             `protobuf:"varint,12,opt,name=silent,proto3" json:"silent,omitempty"`
+	Stopped       bool             `protobuf:"varint,13,opt,name=stopped,proto3" json:"stopped,omitempty"`
+	// The message whose turn it is waiting behind.
+	WaitingBehind string `protobuf:"bytes,14,opt,name=waiting_behind,json=waitingBehind,proto3" json:"waiting_behind,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -421,13 +421,6 @@ func (x *Delivery) GetConnection() uint64 {
 	return 0
 }
 
-func (x *Delivery) GetAcknowledged() bool {
-	if x != nil {
-		return x.Acknowledged
-	}
-	return false
-}
-
 func (x *Delivery) GetReconnected() bool {
 	if x != nil {
 		return x.Reconnected
@@ -475,6 +468,13 @@ func (x *Delivery) GetStopped() bool {
 		return x.Stopped
 	}
 	return false
+}
+
+func (x *Delivery) GetWaitingBehind() string {
+	if x != nil {
+		return x.WaitingBehind
+	}
+	return ""
 }
 
 // A delivery with its story, as the read model keeps it.
@@ -664,7 +664,7 @@ const file_holdfast_journal_v1_lane_proto_rawDesc = "" +
 	"message_id\x18\b \x01(\tR\tmessageId\x12\x17\n" +
 	"\auser_id\x18\t \x01(\tR\x06userId\x12\x19\n" +
 	"\bretry_id\x18\n" +
-	" \x01(\tR\aretryId\"\x93\x04\n" +
+	" \x01(\tR\aretryId\"\x96\x04\n" +
 	"\bDelivery\x120\n" +
 	"\x05route\x18\x01 \x01(\v2\x1a.holdfast.journal.v1.RouteR\x05route\x120\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x1a.holdfast.v1.DeliveryStateR\x05state\x12\x18\n" +
@@ -673,16 +673,16 @@ const file_holdfast_journal_v1_lane_proto_rawDesc = "" +
 	"\x06offers\x18\x05 \x01(\x05R\x06offers\x12\x1e\n" +
 	"\n" +
 	"connection\x18\x06 \x01(\x04R\n" +
-	"connection\x12\"\n" +
-	"\facknowledged\x18\a \x01(\bR\facknowledged\x12 \n" +
-	"\vreconnected\x18\b \x01(\bR\vreconnected\x12\x1a\n" +
-	"\bextended\x18\t \x01(\bR\bextended\x12A\n" +
-	"\x0efailure_reason\x18\n" +
-	" \x01(\x0e2\x1a.holdfast.v1.FailureReasonR\rfailureReason\x12>\n" +
-	"\rfailure_cause\x18\v \x01(\x0e2\x19.holdfast.v1.FailureCauseR\ffailureCause\x12#\n" +
-	"\rsuperseded_by\x18\f \x01(\tR\fsupersededBy\x12\x16\n" +
-	"\x06silent\x18\r \x01(\bR\x06silent\x12\x18\n" +
-	"\astopped\x18\x0e \x01(\bR\astopped\"\x83\x01\n" +
+	"connection\x12 \n" +
+	"\vreconnected\x18\a \x01(\bR\vreconnected\x12\x1a\n" +
+	"\bextended\x18\b \x01(\bR\bextended\x12A\n" +
+	"\x0efailure_reason\x18\t \x01(\x0e2\x1a.holdfast.v1.FailureReasonR\rfailureReason\x12>\n" +
+	"\rfailure_cause\x18\n" +
+	" \x01(\x0e2\x19.holdfast.v1.FailureCauseR\ffailureCause\x12#\n" +
+	"\rsuperseded_by\x18\v \x01(\tR\fsupersededBy\x12\x16\n" +
+	"\x06silent\x18\f \x01(\bR\x06silent\x12\x18\n" +
+	"\astopped\x18\r \x01(\bR\astopped\x12%\n" +
+	"\x0ewaiting_behind\x18\x0e \x01(\tR\rwaitingBehind\"\x83\x01\n" +
 	"\bTimeline\x129\n" +
 	"\bdelivery\x18\x01 \x01(\v2\x1d.holdfast.journal.v1.DeliveryR\bdelivery\x12<\n" +
 	"\aentries\x18\x02 \x03(\v2\".holdfast.journal.v1.TimelineEntryR\aentries\"\xba\x02\n" +

@@ -151,6 +151,7 @@ type Event struct {
 	//	*Event_LinkChanged
 	//	*Event_ConversationOpened
 	//	*Event_RetryRequested
+	//	*Event_ReplyPromoted
 	//	*Event_ConnectorCreated
 	//	*Event_SetupCodeIssued
 	//	*Event_ConnectorPaired
@@ -262,6 +263,15 @@ func (x *Event) GetRetryRequested() *RetryRequested {
 	if x != nil {
 		if x, ok := x.Body.(*Event_RetryRequested); ok {
 			return x.RetryRequested
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetReplyPromoted() *ReplyPromoted {
+	if x != nil {
+		if x, ok := x.Body.(*Event_ReplyPromoted); ok {
+			return x.ReplyPromoted
 		}
 	}
 	return nil
@@ -412,6 +422,10 @@ type Event_RetryRequested struct {
 	RetryRequested *RetryRequested `protobuf:"bytes,7,opt,name=retry_requested,json=retryRequested,proto3,oneof"`
 }
 
+type Event_ReplyPromoted struct {
+	ReplyPromoted *ReplyPromoted `protobuf:"bytes,8,opt,name=reply_promoted,json=replyPromoted,proto3,oneof"`
+}
+
 type Event_ConnectorCreated struct {
 	ConnectorCreated *ConnectorCreated `protobuf:"bytes,20,opt,name=connector_created,json=connectorCreated,proto3,oneof"`
 }
@@ -475,6 +489,8 @@ func (*Event_LinkChanged) isEvent_Body() {}
 func (*Event_ConversationOpened) isEvent_Body() {}
 
 func (*Event_RetryRequested) isEvent_Body() {}
+
+func (*Event_ReplyPromoted) isEvent_Body() {}
 
 func (*Event_ConnectorCreated) isEvent_Body() {}
 
@@ -950,7 +966,7 @@ const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"deadlineMs\x129\n" +
 	"\bsnapshot\x18\b \x01(\v2\x1d.holdfast.journal.v1.SnapshotR\bsnapshot\x12\x1d\n" +
 	"\n" +
-	"text_count\x18\t \x01(\rR\ttextCount\"\xb5\v\n" +
+	"text_count\x18\t \x01(\rR\ttextCount\"\x82\f\n" +
 	"\x05Event\x12\x13\n" +
 	"\x05at_ms\x18\x01 \x01(\x03R\x04atMs\x12K\n" +
 	"\x0emessage_stored\x18\x02 \x01(\v2\".holdfast.journal.v1.MessageStoredH\x00R\rmessageStored\x12/\n" +
@@ -958,7 +974,8 @@ const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"\x0fdelivery_queued\x18\x04 \x01(\v2\x1a.holdfast.journal.v1.RouteH\x00R\x0edeliveryQueued\x12>\n" +
 	"\flink_changed\x18\x05 \x01(\v2\x19.holdfast.journal.v1.LinkH\x00R\vlinkChanged\x12T\n" +
 	"\x13conversation_opened\x18\x06 \x01(\v2!.holdfast.journal.v1.ConversationH\x00R\x12conversationOpened\x12N\n" +
-	"\x0fretry_requested\x18\a \x01(\v2#.holdfast.journal.v1.RetryRequestedH\x00R\x0eretryRequested\x12T\n" +
+	"\x0fretry_requested\x18\a \x01(\v2#.holdfast.journal.v1.RetryRequestedH\x00R\x0eretryRequested\x12K\n" +
+	"\x0ereply_promoted\x18\b \x01(\v2\".holdfast.journal.v1.ReplyPromotedH\x00R\rreplyPromoted\x12T\n" +
 	"\x11connector_created\x18\x14 \x01(\v2%.holdfast.journal.v1.ConnectorCreatedH\x00R\x10connectorCreated\x12L\n" +
 	"\x11setup_code_issued\x18\x15 \x01(\v2\x1e.holdfast.journal.v1.SetupCodeH\x00R\x0fsetupCodeIssued\x12I\n" +
 	"\x10connector_paired\x18\x16 \x01(\v2\x1c.holdfast.journal.v1.PairingH\x00R\x0fconnectorPaired\x12W\n" +
@@ -1033,21 +1050,22 @@ var file_holdfast_journal_v1_record_proto_goTypes = []any{
 	(*Link)(nil),                // 11: holdfast.journal.v1.Link
 	(*Conversation)(nil),        // 12: holdfast.journal.v1.Conversation
 	(*RetryRequested)(nil),      // 13: holdfast.journal.v1.RetryRequested
-	(*ConnectorCreated)(nil),    // 14: holdfast.journal.v1.ConnectorCreated
-	(*SetupCode)(nil),           // 15: holdfast.journal.v1.SetupCode
-	(*Pairing)(nil),             // 16: holdfast.journal.v1.Pairing
-	(*FoundIncompatible)(nil),   // 17: holdfast.journal.v1.FoundIncompatible
-	(*SocketOpened)(nil),        // 18: holdfast.journal.v1.SocketOpened
-	(*AgentsAnnounced)(nil),     // 19: holdfast.journal.v1.AgentsAnnounced
-	(*SocketReady)(nil),         // 20: holdfast.journal.v1.SocketReady
-	(*SocketClosed)(nil),        // 21: holdfast.journal.v1.SocketClosed
-	(*Installation)(nil),        // 22: holdfast.journal.v1.Installation
-	(*Profile)(nil),             // 23: holdfast.journal.v1.Profile
-	(*Token)(nil),               // 24: holdfast.journal.v1.Token
-	(*OrganizationCreated)(nil), // 25: holdfast.journal.v1.OrganizationCreated
-	(*Member)(nil),              // 26: holdfast.journal.v1.Member
-	(*NewAccount)(nil),          // 27: holdfast.journal.v1.NewAccount
-	(*NewOrganization)(nil),     // 28: holdfast.journal.v1.NewOrganization
+	(*ReplyPromoted)(nil),       // 14: holdfast.journal.v1.ReplyPromoted
+	(*ConnectorCreated)(nil),    // 15: holdfast.journal.v1.ConnectorCreated
+	(*SetupCode)(nil),           // 16: holdfast.journal.v1.SetupCode
+	(*Pairing)(nil),             // 17: holdfast.journal.v1.Pairing
+	(*FoundIncompatible)(nil),   // 18: holdfast.journal.v1.FoundIncompatible
+	(*SocketOpened)(nil),        // 19: holdfast.journal.v1.SocketOpened
+	(*AgentsAnnounced)(nil),     // 20: holdfast.journal.v1.AgentsAnnounced
+	(*SocketReady)(nil),         // 21: holdfast.journal.v1.SocketReady
+	(*SocketClosed)(nil),        // 22: holdfast.journal.v1.SocketClosed
+	(*Installation)(nil),        // 23: holdfast.journal.v1.Installation
+	(*Profile)(nil),             // 24: holdfast.journal.v1.Profile
+	(*Token)(nil),               // 25: holdfast.journal.v1.Token
+	(*OrganizationCreated)(nil), // 26: holdfast.journal.v1.OrganizationCreated
+	(*Member)(nil),              // 27: holdfast.journal.v1.Member
+	(*NewAccount)(nil),          // 28: holdfast.journal.v1.NewAccount
+	(*NewOrganization)(nil),     // 29: holdfast.journal.v1.NewOrganization
 }
 var file_holdfast_journal_v1_record_proto_depIdxs = []int32{
 	1,  // 0: holdfast.journal.v1.Record.events:type_name -> holdfast.journal.v1.Event
@@ -1061,34 +1079,35 @@ var file_holdfast_journal_v1_record_proto_depIdxs = []int32{
 	11, // 8: holdfast.journal.v1.Event.link_changed:type_name -> holdfast.journal.v1.Link
 	12, // 9: holdfast.journal.v1.Event.conversation_opened:type_name -> holdfast.journal.v1.Conversation
 	13, // 10: holdfast.journal.v1.Event.retry_requested:type_name -> holdfast.journal.v1.RetryRequested
-	14, // 11: holdfast.journal.v1.Event.connector_created:type_name -> holdfast.journal.v1.ConnectorCreated
-	15, // 12: holdfast.journal.v1.Event.setup_code_issued:type_name -> holdfast.journal.v1.SetupCode
-	16, // 13: holdfast.journal.v1.Event.connector_paired:type_name -> holdfast.journal.v1.Pairing
-	17, // 14: holdfast.journal.v1.Event.found_incompatible:type_name -> holdfast.journal.v1.FoundIncompatible
-	18, // 15: holdfast.journal.v1.Event.socket_opened:type_name -> holdfast.journal.v1.SocketOpened
-	19, // 16: holdfast.journal.v1.Event.agents_announced:type_name -> holdfast.journal.v1.AgentsAnnounced
-	20, // 17: holdfast.journal.v1.Event.socket_ready:type_name -> holdfast.journal.v1.SocketReady
-	21, // 18: holdfast.journal.v1.Event.socket_closed:type_name -> holdfast.journal.v1.SocketClosed
-	22, // 19: holdfast.journal.v1.Event.installed:type_name -> holdfast.journal.v1.Installation
-	23, // 20: holdfast.journal.v1.Event.account_created:type_name -> holdfast.journal.v1.Profile
-	24, // 21: holdfast.journal.v1.Event.token_issued:type_name -> holdfast.journal.v1.Token
-	25, // 22: holdfast.journal.v1.Event.organization_created:type_name -> holdfast.journal.v1.OrganizationCreated
-	26, // 23: holdfast.journal.v1.Event.member_joined:type_name -> holdfast.journal.v1.Member
-	10, // 24: holdfast.journal.v1.Handoff.queue:type_name -> holdfast.journal.v1.Route
-	9,  // 25: holdfast.journal.v1.Handoff.report:type_name -> holdfast.journal.v1.Step
-	27, // 26: holdfast.journal.v1.Handoff.create_account:type_name -> holdfast.journal.v1.NewAccount
-	28, // 27: holdfast.journal.v1.Handoff.create_organization:type_name -> holdfast.journal.v1.NewOrganization
-	2,  // 28: holdfast.journal.v1.Snapshot.owed:type_name -> holdfast.journal.v1.Handoff
-	3,  // 29: holdfast.journal.v1.Snapshot.applied:type_name -> holdfast.journal.v1.Mark
-	3,  // 30: holdfast.journal.v1.Snapshot.issued:type_name -> holdfast.journal.v1.Mark
-	1,  // 31: holdfast.journal.v1.Decision.events:type_name -> holdfast.journal.v1.Event
-	2,  // 32: holdfast.journal.v1.Decision.handoffs:type_name -> holdfast.journal.v1.Handoff
-	6,  // 33: holdfast.journal.v1.Decision.texts:type_name -> holdfast.journal.v1.Text
-	34, // [34:34] is the sub-list for method output_type
-	34, // [34:34] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	14, // 11: holdfast.journal.v1.Event.reply_promoted:type_name -> holdfast.journal.v1.ReplyPromoted
+	15, // 12: holdfast.journal.v1.Event.connector_created:type_name -> holdfast.journal.v1.ConnectorCreated
+	16, // 13: holdfast.journal.v1.Event.setup_code_issued:type_name -> holdfast.journal.v1.SetupCode
+	17, // 14: holdfast.journal.v1.Event.connector_paired:type_name -> holdfast.journal.v1.Pairing
+	18, // 15: holdfast.journal.v1.Event.found_incompatible:type_name -> holdfast.journal.v1.FoundIncompatible
+	19, // 16: holdfast.journal.v1.Event.socket_opened:type_name -> holdfast.journal.v1.SocketOpened
+	20, // 17: holdfast.journal.v1.Event.agents_announced:type_name -> holdfast.journal.v1.AgentsAnnounced
+	21, // 18: holdfast.journal.v1.Event.socket_ready:type_name -> holdfast.journal.v1.SocketReady
+	22, // 19: holdfast.journal.v1.Event.socket_closed:type_name -> holdfast.journal.v1.SocketClosed
+	23, // 20: holdfast.journal.v1.Event.installed:type_name -> holdfast.journal.v1.Installation
+	24, // 21: holdfast.journal.v1.Event.account_created:type_name -> holdfast.journal.v1.Profile
+	25, // 22: holdfast.journal.v1.Event.token_issued:type_name -> holdfast.journal.v1.Token
+	26, // 23: holdfast.journal.v1.Event.organization_created:type_name -> holdfast.journal.v1.OrganizationCreated
+	27, // 24: holdfast.journal.v1.Event.member_joined:type_name -> holdfast.journal.v1.Member
+	10, // 25: holdfast.journal.v1.Handoff.queue:type_name -> holdfast.journal.v1.Route
+	9,  // 26: holdfast.journal.v1.Handoff.report:type_name -> holdfast.journal.v1.Step
+	28, // 27: holdfast.journal.v1.Handoff.create_account:type_name -> holdfast.journal.v1.NewAccount
+	29, // 28: holdfast.journal.v1.Handoff.create_organization:type_name -> holdfast.journal.v1.NewOrganization
+	2,  // 29: holdfast.journal.v1.Snapshot.owed:type_name -> holdfast.journal.v1.Handoff
+	3,  // 30: holdfast.journal.v1.Snapshot.applied:type_name -> holdfast.journal.v1.Mark
+	3,  // 31: holdfast.journal.v1.Snapshot.issued:type_name -> holdfast.journal.v1.Mark
+	1,  // 32: holdfast.journal.v1.Decision.events:type_name -> holdfast.journal.v1.Event
+	2,  // 33: holdfast.journal.v1.Decision.handoffs:type_name -> holdfast.journal.v1.Handoff
+	6,  // 34: holdfast.journal.v1.Decision.texts:type_name -> holdfast.journal.v1.Text
+	35, // [35:35] is the sub-list for method output_type
+	35, // [35:35] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_journal_v1_record_proto_init() }
@@ -1108,6 +1127,7 @@ func file_holdfast_journal_v1_record_proto_init() {
 		(*Event_LinkChanged)(nil),
 		(*Event_ConversationOpened)(nil),
 		(*Event_RetryRequested)(nil),
+		(*Event_ReplyPromoted)(nil),
 		(*Event_ConnectorCreated)(nil),
 		(*Event_SetupCodeIssued)(nil),
 		(*Event_ConnectorPaired)(nil),

@@ -1,0 +1,94 @@
+// Package input checks what people type, and gives it in the form in which it is stored.
+package input
+
+import (
+	"net/mail"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/holdfast-chat/holdfast/actors/refusal"
+)
+
+// Limits, in Unicode code points.
+const (
+	NameMax     = 256
+	EmailMax    = 254
+	PasswordMin = 8
+	PasswordMax = 1024
+	TextMax     = 40_000
+	ClientIDMax = 256
+)
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// OneLine gives a name with its white space tidied and its control characters gone, cut to [NameMax].
+func OneLine(name string) string {
+	words := strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	return strings.TrimSpace(Cut(strings.Join(words, " "), NameMax))
+}
+
+// Cut gives the first limit code points of text.
+func Cut(text string, limit int) string {
+	for i := range text {
+		if limit--; limit < 0 {
+			return text[:i]
+		}
+	}
+	return text
+}
+
+// Name checks the name of a person or a thing. field says which, for the error.
+func Name(field, name string) (string, error) {
+	if err := Within(field, strings.TrimSpace(name), NameMax); err != nil {
+		return "", err
+	}
+	if name = OneLine(norm.NFC.String(name)); name == "" {
+		return "", refusal.New(refusal.ErrInvalid, "%s is empty", field)
+	}
+	return name, nil
+}
+
+// Email gives the one spelling under which an address is known.
+func Email(address string) (string, error) {
+	address = strings.ToLower(norm.NFKC.String(strings.TrimSpace(address)))
+	if err := Within("the e-mail address", address, EmailMax); err != nil {
+		return "", err
+	}
+	if parsed, err := mail.ParseAddress(address); err != nil || parsed.Address != address {
+		return "", refusal.New(refusal.ErrInvalid, "the e-mail address is not of the form name@example.org")
+	}
+	return address, nil
+}
+
+// Password gives a password in the one form in which it is hashed, whichever way a keyboard composed it.
+func Password(password string) (string, error) {
+	if utf8.RuneCountInString(password) < PasswordMin {
+		return "", refusal.New(refusal.ErrInvalid, "the password needs at least %d characters", PasswordMin)
+	}
+	return norm.NFKC.String(password), Within("the password", password, PasswordMax)
+}
+
+// Text checks a person's message. Only its line ends are changed.
+func Text(text string) (string, error) {
+	if strings.ContainsRune(text, '\r') {
+		text = lineEnds.Replace(text)
+	}
+	if strings.TrimSpace(text) == "" {
+		return "", refusal.New(refusal.ErrInvalid, "the message is empty")
+	}
+	return text, Within("the message", text, TextMax)
+}
+
+// Within refuses a value of more than limit code points.
+func Within(field, value string, limit int) error {
+	if len(value) <= limit {
+		return nil
+	}
+	if count := utf8.RuneCountInString(value); count > limit {
+		return refusal.New(refusal.ErrInvalid, "%s has %d characters; the most is %d", field, count, limit)
+	}
+	return nil
+}

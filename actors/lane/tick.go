@@ -1,0 +1,115 @@
+package lane
+
+import (
+	"time"
+
+	"github.com/holdfast-chat/holdfast/actors/decision"
+	"github.com/holdfast-chat/holdfast/actors/delivery"
+	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
+	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
+)
+
+// lostBeatAllowance is added once to a working turn that lost a socket: one missed working signal
+// puts the next exactly on the reply timeout.
+const lostBeatAllowance = 5 * time.Second
+
+// Tick lets the lane take its next step, given the Gateway as it now is.
+type Tick struct {
+	Link *journalv1.Link
+	// Agents are those that the Gateway has announced, by agent id.
+	Agents map[string]*journalv1.Agent
+}
+
+// Deadline gives when the lane must next tick, unless the Gateway comes or goes before then.
+func Deadline(lane *journalv1.Lane) time.Time {
+	if len(lane.Queue) == 0 {
+		return time.Time{}
+	}
+	due := lane.Link.GetGraceUntilMs()
+	if lane.Link.GetConnection() != 0 {
+		due = lane.Queue[0].DueMs
+	}
+	if due == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(due)
+}
+
+func (t Timings) tick(lane *journalv1.Lane, tick Tick, now time.Time) *journalv1.Decision {
+	if len(lane.Queue) == 0 {
+		return nil
+	}
+	link := tick.Link
+	if link.GetConnection() == 0 && link.GetGraceUntilMs() <= now.UnixMilli() {
+		link = &journalv1.Link{}
+	}
+	switch {
+	case link.Connection != lane.Link.GetConnection() || link.GraceUntilMs != lane.Link.GetGraceUntilMs():
+		return decision.Of(&journalv1.Event{Body: &journalv1.Event_LinkChanged{LinkChanged: link}})
+	case link.GraceUntilMs != 0:
+		return nil // During the close grace nothing changes.
+	}
+	if changed := markAll(lane, link.Connection == 0); changed != nil || link.Connection == 0 {
+		return changed
+	}
+	step := t.advance(lane.Queue[0], tick, now)
+	if step == nil {
+		return nil
+	}
+	step.DeliveryId = lane.Queue[0].Route.DeliveryId
+	return steps(step)
+}
+
+// markAll shows every waiting delivery as offline, or puts every one back as it was.
+func markAll(lane *journalv1.Lane, offline bool) *journalv1.Decision {
+	// All are marked together and new ones join at the end, so the two ends speak for the rest.
+	if lane.Queue[0].Offline == offline && lane.Queue[len(lane.Queue)-1].Offline == offline {
+		return nil
+	}
+	kind := delivery.CameBack
+	if offline {
+		kind = delivery.WentOffline
+	}
+	var list []*journalv1.Step
+	for _, d := range lane.Queue {
+		if d.Offline != offline {
+			list = append(list, &journalv1.Step{DeliveryId: d.Route.DeliveryId, Kind: kind})
+		}
+	}
+	return steps(list...)
+}
+
+// advance gives the next step of the lane's oldest delivery while the Gateway is connected.
+func (t Timings) advance(d *journalv1.Delivery, tick Tick, now time.Time) *journalv1.Step {
+	overdue := now.UnixMilli() >= d.DueMs
+	newSocket := d.State != delivery.Pending && d.Connection != tick.Link.Connection
+	extendedDueMs := d.DueMs + lostBeatAllowance.Milliseconds()
+	// A re-offer leaves the deadline alone unless it says otherwise: a reconnect never extends a turn.
+	offer := &journalv1.Step{Kind: delivery.Offered, Offer: d.Offers, Connection: tick.Link.Connection, DueMs: d.DueMs}
+	if newSocket {
+		offer.Kind = delivery.OfferedOnReconnect
+	}
+
+	switch {
+	case !overdue && !newSocket:
+		return nil
+	case !overdue:
+	case d.State == delivery.Working && (newSocket || d.Reconnected) && !d.Extended && now.UnixMilli() < extendedDueMs:
+		return &journalv1.Step{Kind: delivery.Extended, DueMs: extendedDueMs}
+	case delivery.Taken(d):
+		return fail(delivery.ReplyTimeout)
+	case d.Offers > t.OffersMax, d.Offers == t.OffersMax && !newSocket:
+		// A last offer that was lost with its socket is made once more.
+		return fail(delivery.AckTimeout)
+	default:
+		offer.Offer, offer.DueMs = d.Offers+1, now.Add(t.AckTimeout).UnixMilli()
+	}
+	if tick.Agents[d.Route.AgentId] == nil {
+		return fail(delivery.Undeliverable)
+	}
+	return offer
+}
+
+func fail(reason holdfastv1.FailureReason) *journalv1.Step {
+	return &journalv1.Step{Kind: delivery.GaveUp, FailureReason: reason}
+}

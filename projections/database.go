@@ -1,0 +1,208 @@
+package projections
+
+import (
+	"context"
+	"database/sql"
+	_ "embed" // For the schema.
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"google.golang.org/protobuf/proto"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+//go:embed schema.sql
+var schema string
+
+// rulesVersion must rise when the same journal would give different rows under an unchanged schema.
+const rulesVersion = 1
+
+const readersMax = 4
+
+var (
+	errOutdated   = errors.New("it is of another release or another history")
+	errUnreadable = errors.New("a stored row is unreadable")
+)
+
+// database is the SQLite file: one connection that writes, and a few that read.
+type database struct {
+	writer, readers *statements
+}
+
+// statements runs queries on a pool, and prepares each of them once. No query takes a context:
+// each is short, and watching a context would cost more than the query.
+type statements struct {
+	pool     *sql.DB
+	prepared sync.Map
+}
+
+// openDatabase gives the file and the position that it has reached. It creates a missing file.
+func openDatabase(path, epoch string) (*database, uint64, error) {
+	// Made here, since SQLite would let others read it.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, 0, err
+	}
+	if err := file.Close(); err != nil {
+		return nil, 0, err
+	}
+	// A power cut may lose the last transactions, which the journal then supplies again.
+	writer, err := openPool(path, 1, "journal_mode(WAL)", "synchronous(NORMAL)", "cache_size(-65536)", "wal_autocheckpoint(16384)")
+	if err != nil {
+		return nil, 0, err
+	}
+	readers, err := openPool(path, readersMax, "query_only(true)", "cache_size(-16384)")
+	if err != nil {
+		return nil, 0, errors.Join(err, writer.pool.Close())
+	}
+	db := &database{writer: writer, readers: readers}
+	position, err := db.readPosition(epoch)
+	if err != nil {
+		return nil, 0, errors.Join(err, db.close())
+	}
+	return db, position, nil
+}
+
+func openPool(path string, size int, pragmas ...string) (*statements, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	query := url.Values{"_pragma": append([]string{"busy_timeout(10000)"}, pragmas...)}
+	pool, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: filepath.ToSlash(path), OmitHost: true, RawQuery: query.Encode()}).String())
+	if err != nil {
+		return nil, err
+	}
+	pool.SetMaxOpenConns(size)
+	pool.SetMaxIdleConns(size)
+	return &statements{pool: pool}, nil
+}
+
+func (db *database) readPosition(epoch string) (position uint64, err error) {
+	want := int32(crc32.ChecksumIEEE(fmt.Append(nil, schema, rulesVersion)) | 1) // Never 0, which is a new file.
+	var found int32
+	if _, err := db.writer.one("PRAGMA user_version", nil, &found); err != nil {
+		return 0, err
+	}
+	if found == 0 {
+		_, err := db.writer.pool.ExecContext(context.Background(),
+			fmt.Sprintf("BEGIN; %s; INSERT INTO progress VALUES (?, 0); PRAGMA user_version = %d; COMMIT", schema, want), epoch)
+		return 0, err
+	}
+	if found != want {
+		return 0, errOutdated
+	}
+	if ok, err := db.writer.one("SELECT position FROM progress WHERE epoch = ?", []any{epoch}, &position); err != nil || ok {
+		return position, err
+	}
+	return 0, errOutdated
+}
+
+func (db *database) close() error {
+	return errors.Join(db.readers.pool.Close(), db.writer.pool.Close())
+}
+
+func removeDatabase(path string) error {
+	// The main file goes first: SQLite discards a log that has none.
+	for _, suffix := range []string{"", "-wal", "-shm"} {
+		if err := os.Remove(path + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// isCorrupt reports whether an error is cured by rebuilding the file.
+func isCorrupt(err error) bool {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		code := failure.Code() & 0xff
+		return code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB
+	}
+	return errors.Is(err, errUnreadable)
+}
+
+func (s *statements) prepare(query string) (*sql.Stmt, error) {
+	if cached, ok := s.prepared.Load(query); ok {
+		statement, _ := cached.(*sql.Stmt)
+		return statement, nil
+	}
+	statement, err := s.pool.PrepareContext(context.Background(), query)
+	if err == nil {
+		s.prepared.Store(query, statement) // Closed with the pool.
+	}
+	return statement, err
+}
+
+// exec gives how many rows the query changed.
+func (s *statements) exec(query string, args ...any) (int64, error) {
+	statement, err := s.prepare(query)
+	if err != nil {
+		return 0, err
+	}
+	result, err := statement.ExecContext(context.Background(), args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+// each scans every row into the same places, and calls visit after each. visit must not query.
+func (s *statements) each(query string, args []any, visit func() error, into ...any) error {
+	statement, err := s.prepare(query)
+	if err != nil {
+		return err
+	}
+	rows, err := statement.QueryContext(context.Background(), args...)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		if err := rows.Scan(into...); err != nil {
+			return errors.Join(errUnreadable, err)
+		}
+		if err := visit(); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// one scans the only row, and reports whether there was one.
+func (s *statements) one(query string, args []any, into ...any) (found bool, err error) {
+	err = s.each(query, args, func() error { found = true; return nil }, into...)
+	return found, err
+}
+
+// texts gives the one column of every row.
+func (s *statements) texts(query string, args ...any) (list []string, err error) {
+	var text string
+	err = s.each(query, args, func() error { list = append(list, text); return nil }, &text)
+	return list, err
+}
+
+// decoded scans a column of protobuf into a new message each time.
+type decoded[M proto.Message] struct{ into *M }
+
+func (d decoded[M]) Scan(column any) error {
+	data, _ := column.([]byte)
+	*d.into, _ = (*d.into).ProtoReflect().New().Interface().(M)
+	return proto.Unmarshal(data, *d.into)
+}
+
+func decode[M proto.Message](into *M) sql.Scanner { return decoded[M]{into} }
+
+func encode(message proto.Message) []byte {
+	data, err := proto.MarshalOptions{}.MarshalAppend([]byte{}, message)
+	if err != nil {
+		panic(err) // It has already been through the journal.
+	}
+	return data
+}

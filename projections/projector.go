@@ -1,0 +1,152 @@
+package projections
+
+import (
+	"database/sql"
+
+	lru "github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/holdfast-chat/holdfast/actors/ids"
+	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
+	"github.com/holdfast-chat/holdfast/streams"
+)
+
+const (
+	conversationsCachedMax = 1 << 15
+	messagesCachedMax      = 1 << 15
+)
+
+// projector turns records into rows. Rare changes go straight into the open transaction. Those that
+// come with every turn are merged in memory until the flush.
+type projector struct {
+	db     *statements
+	epoch  string
+	pusher Pusher // Nil while catching up.
+
+	inTransaction bool
+	actors        map[string]*actorChange
+	// messages holds those that are changed, and those with a delivery under way.
+	messages      map[string]*Message
+	changed       []*Message
+	changedBytes  int
+	conversations *lru.LRU[string, *journalv1.Conversation]
+	// moved holds the messages whose deliveries the present record has changed.
+	moved []*Message
+}
+
+type actorChange struct {
+	from, to   uint64 // Versions: the one already in the file, and the newest.
+	deadlineMs int64
+}
+
+func newProjector(db *statements, epoch string) *projector {
+	conversations, _ := lru.NewLRU[string, *journalv1.Conversation](conversationsCachedMax, nil) // Fails only for a size below one.
+	return &projector{db: db, epoch: epoch, actors: map[string]*actorChange{}, messages: map[string]*Message{}, conversations: conversations}
+}
+
+func (p *projector) apply(entry *streams.Entry) error {
+	record := entry.Record
+	change := p.actors[entry.Address]
+	if change == nil {
+		change = &actorChange{from: record.Version - 1}
+		p.actors[entry.Address] = change
+	} else if record.Version != change.to+1 {
+		return streams.VersionGap(entry.Address, change.to+1, record.Version)
+	}
+	change.to, change.deadlineMs = record.Version, record.DeadlineMs
+
+	organizationID, id := ids.SplitAddress(entry.Address)
+	var (
+		texts           int
+		connectorEvents []*journalv1.Event
+	)
+	for _, event := range record.Events {
+		var err error
+		switch body := event.Body.(type) {
+		case *journalv1.Event_MessageStored:
+			err = p.storeMessage(entry, texts, id, event)
+			texts++
+		case *journalv1.Event_Step:
+			err = p.step(body.Step, event.AtMs)
+		case *journalv1.Event_DeliveryQueued:
+			err = p.queued(body.DeliveryQueued)
+		case *journalv1.Event_RetryRequested:
+			err = p.retry(body.RetryRequested.Route, entry.Sequence, event.AtMs)
+		case *journalv1.Event_ReplyPromoted:
+			err = p.promote(body.ReplyPromoted, entry.Sequence)
+		case *journalv1.Event_ConversationOpened:
+			opened := body.ConversationOpened
+			err = p.exec("INSERT INTO conversations VALUES (?, ?, ?, ?)", id, organizationID, opened.UserId, encode(opened))
+		case *journalv1.Event_AccountCreated:
+			err = p.exec("INSERT INTO accounts VALUES (?, ?)", body.AccountCreated.Email, id)
+		case *journalv1.Event_MemberJoined:
+			err = p.exec("INSERT OR IGNORE INTO members VALUES (?, ?)", body.MemberJoined.UserId, organizationID)
+		default:
+			if entry.Address == ids.ConnectorAddress(organizationID, id) {
+				connectorEvents = append(connectorEvents, event)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := p.changeConnector(organizationID, id, connectorEvents); err != nil {
+		return err
+	}
+	return p.pushChips(entry.Sequence)
+}
+
+func (p *projector) full() bool {
+	return len(p.changed)+len(p.actors) >= flushRowsMax || p.changedBytes >= flushBytesMax
+}
+
+func (p *projector) begin() error {
+	if p.inTransaction {
+		return nil
+	}
+	_, err := p.db.exec("BEGIN IMMEDIATE")
+	p.inTransaction = err == nil
+	return err
+}
+
+func (p *projector) exec(query string, args ...any) error {
+	err := p.begin()
+	if err == nil {
+		_, err = p.db.exec(query, args...)
+	}
+	return err
+}
+
+// flush commits all that has been applied, together with the position that it was applied up to.
+func (p *projector) flush(position uint64) error {
+	if err := p.exec("UPDATE progress SET position = ?", int64(position)); err != nil {
+		return err
+	}
+	if err := p.writeMessages(); err != nil {
+		return err
+	}
+	for address, change := range p.actors {
+		if err := p.writeActor(address, change); err != nil {
+			return err
+		}
+	}
+	clear(p.actors)
+	p.inTransaction = false
+	_, err := p.db.exec("COMMIT")
+	return err
+}
+
+func (p *projector) writeActor(address string, change *actorChange) error {
+	query := "UPDATE actors SET version = ?2, deadline_ms = ?3 WHERE address = ?1 AND version = ?4"
+	if change.from == 0 {
+		query = "INSERT OR IGNORE INTO actors SELECT ?1, ?2, ?3 WHERE ?4 = 0"
+	}
+	deadline := sql.NullInt64{Int64: change.deadlineMs, Valid: change.deadlineMs != 0}
+	if written, err := p.db.exec(query, address, int64(change.to), deadline, int64(change.from)); err != nil || written == 1 {
+		return err
+	}
+	stored, err := actorVersion(p.db, address)
+	if err != nil {
+		return err
+	}
+	return streams.VersionGap(address, stored+1, change.from+1)
+}

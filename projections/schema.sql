@@ -1,0 +1,78 @@
+-- Any change here makes every node rebuild its file from the journal.
+
+CREATE TABLE progress (
+  epoch    TEXT NOT NULL,
+  position INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE actors (
+  address     TEXT PRIMARY KEY,
+  version     INTEGER NOT NULL,
+  deadline_ms INTEGER
+) STRICT, WITHOUT ROWID;
+CREATE INDEX actors_by_deadline ON actors (deadline_ms) WHERE deadline_ms IS NOT NULL;
+
+CREATE TABLE accounts (
+  email TEXT PRIMARY KEY,
+  id    TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE members (
+  user_id         TEXT NOT NULL,
+  organization_id TEXT NOT NULL,
+  PRIMARY KEY (user_id, organization_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE connectors (
+  organization_id TEXT NOT NULL,
+  id              TEXT NOT NULL,
+  name            TEXT NOT NULL,
+  owner_id        TEXT NOT NULL,
+  setup_code_hash BLOB,
+  connection      INTEGER, -- The open socket.
+  state           BLOB NOT NULL,
+  PRIMARY KEY (organization_id, id)
+) STRICT;
+CREATE INDEX connectors_by_setup_code ON connectors (setup_code_hash) WHERE setup_code_hash IS NOT NULL;
+CREATE INDEX connectors_open ON connectors (connection) WHERE connection IS NOT NULL;
+
+-- Agents stay after their Gateway drops them, since history names them.
+CREATE TABLE agents (
+  organization_id TEXT NOT NULL,
+  id              TEXT NOT NULL,
+  connector_id    TEXT NOT NULL,
+  local_id        TEXT NOT NULL,
+  name            TEXT NOT NULL,
+  announced       INTEGER NOT NULL,
+  PRIMARY KEY (organization_id, id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX agents_by_connector ON agents (connector_id);
+
+CREATE TABLE conversations (
+  id              TEXT PRIMARY KEY,
+  organization_id TEXT NOT NULL,
+  user_id         TEXT NOT NULL,
+  state           BLOB NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX conversations_by_user ON conversations (organization_id, user_id);
+
+CREATE TABLE messages (
+  sequence        INTEGER PRIMARY KEY, -- Of its text in the journal.
+  id              TEXT NOT NULL,
+  conversation_id TEXT NOT NULL,
+  created_ms      INTEGER NOT NULL,
+  stored          BLOB NOT NULL,
+  text            TEXT NOT NULL
+) STRICT;
+CREATE INDEX messages_by_id ON messages (id);
+CREATE INDEX messages_by_conversation ON messages (conversation_id);
+
+CREATE TABLE deliveries (
+  message_sequence INTEGER NOT NULL,
+  ordinal          INTEGER NOT NULL,
+  queued_sequence  INTEGER NOT NULL,
+  open_in_lane     TEXT, -- The lane's address, until the delivery ends.
+  timeline         BLOB NOT NULL,
+  PRIMARY KEY (message_sequence, ordinal)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX deliveries_open ON deliveries (open_in_lane, queued_sequence) WHERE open_in_lane IS NOT NULL;
