@@ -29,6 +29,8 @@ type Request struct {
 	AwaitHandoffs bool
 	// Essential requests are never refused as busy. The caller must bound how many it has open.
 	Essential bool
+	// Stored, if set, sees a successful result first, inside the actor. It must not block.
+	Stored func(Result)
 }
 
 // Result is what a command brought about. It and all that the actor decided before it are stored.
@@ -113,6 +115,9 @@ func (r *Runtime) finish(req *request, result Result, err error) {
 	r.admitted.Add(-1)
 	if req.claim != nil {
 		r.claims.release(req.claim, result.Sequence)
+	}
+	if err == nil && req.Stored != nil {
+		req.Stored(result)
 	}
 	req.done(result, err)
 }

@@ -80,7 +80,7 @@ type Runtime struct {
 	closing bool
 }
 
-// New makes a runtime, which does nothing until [Runtime.Start].
+// New makes a runtime with no kinds.
 func New(config Config) *Runtime {
 	r := &Runtime{Config: config, kinds: map[string]Hostable{}, hosts: map[string]*host{}}
 	r.claims = claims{readModel: config.ReadModel, byID: map[string]*claim{}}
@@ -92,11 +92,15 @@ func New(config Config) *Runtime {
 	return r
 }
 
-// Start hosts these kinds, and wakes the actors that are due. The read model must have caught up.
-func (r *Runtime) Start(kinds ...Hostable) {
+// Host adds kinds of actor. It must come before any request.
+func (r *Runtime) Host(kinds ...Hostable) {
 	for _, kind := range kinds {
 		r.kinds[kind.name()] = kind
 	}
+}
+
+// KeepDeadlines starts waking the actors that are due and not in memory. The read model must have caught up.
+func (r *Runtime) KeepDeadlines() {
 	r.running.Go(func() {
 		for {
 			due, err := r.ReadModel.Due(r.ctx, time.Now().Add(wakeHorizon))

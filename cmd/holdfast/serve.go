@@ -1,0 +1,66 @@
+package main
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/alecthomas/kong"
+	"github.com/rs/zerolog"
+
+	"github.com/holdfast-chat/holdfast/actors/lane"
+	"github.com/holdfast-chat/holdfast/cmd/holdfast/server"
+	"github.com/holdfast-chat/holdfast/gateway-edge/service"
+)
+
+type serveCommand struct {
+	Data        string `default:"${data}" placeholder:"DIR" help:"Folder that holds everything (default: ${default})."`
+	Listen      string `default:"${listen}" placeholder:"HOST:PORT" help:"Address to serve on (default: ${default})."`
+	PublicURL   string `placeholder:"URL" help:"Address that others reach the server at, for links and commands."`
+	SetupToken  string `placeholder:"TOKEN" help:"Token that creates the first Owner, for unattended installs (default: a random one)."`
+	TLSCert     string `type:"existingfile" placeholder:"FILE" help:"Certificate chain (PEM) to serve HTTPS with."`
+	TLSKey      string `type:"existingfile" placeholder:"FILE" help:"Private key (PEM) of that certificate."`
+	BehindProxy bool   `help:"A reverse proxy ends TLS and sets X-Forwarded-For."`
+
+	AckTimeout   time.Duration `group:"Delivery" default:"${ackTimeout}" help:"Wait for an acknowledgment after each offer."`
+	Offers       int32         `group:"Delivery" default:"${offers}" help:"Offers before a delivery fails."`
+	ReplyTimeout time.Duration `group:"Delivery" default:"${replyTimeout}" help:"How long a turn may go without progress."`
+	CloseGrace   time.Duration `group:"Delivery" default:"${closeGrace}" help:"How long a Gateway counts as connected after losing its socket."`
+	PluginFloor  string        `group:"Delivery" default:"${pluginFloor}" help:"Oldest published OpenClaw plugin that may pair."`
+}
+
+// serveDefaults gives the flags above their defaults, from where those are defined.
+func serveDefaults() kong.Vars {
+	settings := service.DefaultSettings()
+	return kong.Vars{
+		"data":         server.DefaultDataDir,
+		"listen":       server.DefaultListen,
+		"ackTimeout":   settings.Lane.AckTimeout.String(),
+		"offers":       strconv.Itoa(int(settings.Lane.OffersMax)),
+		"replyTimeout": settings.Lane.ReplyTimeout.String(),
+		"closeGrace":   settings.CloseGrace.String(),
+		"pluginFloor":  settings.PluginFloor,
+	}
+}
+
+func (c *serveCommand) Run(ctx context.Context, log zerolog.Logger, console *console) error {
+	running, err := server.Start(ctx, server.Config{
+		DataDir: c.Data, Listen: c.Listen, PublicURL: c.PublicURL, SetupToken: c.SetupToken,
+		TLSCert: c.TLSCert, TLSKey: c.TLSKey, BehindProxy: c.BehindProxy, Log: log,
+		Settings: service.Settings{
+			Lane:       lane.Timings{AckTimeout: c.AckTimeout, OffersMax: c.Offers, ReplyTimeout: c.ReplyTimeout},
+			CloseGrace: c.CloseGrace, PluginFloor: c.PluginFloor,
+		},
+	})
+	if err != nil {
+		return err
+	}
+	log.Info().Str("url", running.URL()).Str("data", c.Data).Str("version", version()).Msg("Holdfast is serving")
+	// The link is a secret, so it goes to standard output and not into the log.
+	if link, err := running.SetupLink(ctx); err != nil {
+		log.Warn().Err(err).Msg("cannot tell whether there is an Owner")
+	} else if link != "" {
+		_ = console.print("Create the first Owner with `holdfast setup`, or at this one-time link:\n\n  %s\n", link) // Serving matters more.
+	}
+	return running.Wait(ctx)
+}

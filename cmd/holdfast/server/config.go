@@ -1,0 +1,64 @@
+package server
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/mod/semver"
+
+	"github.com/holdfast-chat/holdfast/gateway-edge/service"
+)
+
+// What a server uses unless it is told otherwise.
+const (
+	DefaultDataDir = "holdfast-data"
+	DefaultListen  = "127.0.0.1:7420"
+)
+
+// Config is a server's settings. A zero value means the default.
+type Config struct {
+	DataDir string
+	Listen  string
+	// PublicURL is the address in links and commands. The default is the one listened on.
+	PublicURL string
+	// SetupToken lets its holder create the first Owner. The default is a random one.
+	SetupToken string
+	// With these two files the server speaks HTTPS.
+	TLSCert, TLSKey string
+	// BehindProxy declares that a reverse proxy ends TLS and names each caller in X-Forwarded-For.
+	BehindProxy bool
+	Settings    service.Settings
+	Log         zerolog.Logger
+}
+
+func (c Config) withDefaults() Config {
+	c.DataDir = cmp.Or(c.DataDir, DefaultDataDir)
+	c.Listen = cmp.Or(c.Listen, DefaultListen)
+	c.PublicURL = cmp.Or(strings.TrimRight(c.PublicURL, "/"), "http://"+c.Listen)
+	c.SetupToken = cmp.Or(strings.TrimSpace(c.SetupToken), strings.ToLower(rand.Text()))
+	c.Settings = cmp.Or(c.Settings, service.DefaultSettings())
+	return c
+}
+
+func (c Config) check() error {
+	settings := c.withDefaults().Settings
+	switch public, err := url.Parse(c.PublicURL); {
+	case c.PublicURL != "" && (err != nil || public.Host == "" || public.Scheme != "http" && public.Scheme != "https"):
+		return fmt.Errorf("--public-url is %q; give an address such as https://chat.example.org", c.PublicURL)
+	case (c.TLSCert == "") != (c.TLSKey == ""):
+		return errors.New("give both --tls-cert and --tls-key, or neither")
+	case settings.Lane.AckTimeout < time.Millisecond || settings.Lane.ReplyTimeout < time.Millisecond || settings.Lane.OffersMax < 1:
+		return errors.New("--ack-timeout, --reply-timeout and --offers must be above zero")
+	case settings.CloseGrace < 0:
+		return errors.New("--close-grace must not be negative")
+	case !semver.IsValid("v" + settings.PluginFloor):
+		return fmt.Errorf("--plugin-floor is %q; give a version such as 1.20.0", settings.PluginFloor)
+	}
+	return nil
+}

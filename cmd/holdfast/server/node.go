@@ -1,0 +1,127 @@
+// Package server wires the parts of Holdfast into one running process.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/http/pprof"
+	"sync"
+
+	"github.com/holdfast-chat/holdfast/actors/runtime"
+	"github.com/holdfast-chat/holdfast/gateway-edge/api"
+	"github.com/holdfast-chat/holdfast/gateway-edge/push"
+	"github.com/holdfast-chat/holdfast/gateway-edge/service"
+	"github.com/holdfast-chat/holdfast/gateway-edge/socket"
+	"github.com/holdfast-chat/holdfast/gateway-edge/web"
+	"github.com/holdfast-chat/holdfast/projections"
+	"github.com/holdfast-chat/holdfast/streams"
+)
+
+// Node is all of Holdfast but its listeners.
+type Node struct {
+	// Public is what the main port serves, and Operator what the socket in the data folder serves.
+	Public, Operator *http.ServeMux
+
+	service *service.Service
+	closers []func() error // Run last to first.
+	// failed ends when the node can no longer keep its promises, and must stop.
+	failed context.Context
+	fail   context.CancelCauseFunc
+}
+
+// Open opens the data folder and starts everything in it. The node is ready when it returns.
+func Open(ctx context.Context, config Config) (*Node, error) {
+	n := &Node{Public: http.NewServeMux(), Operator: http.NewServeMux()}
+	n.failed, n.fail = context.WithCancelCause(context.Background())
+	if err := n.open(ctx, config.withDefaults()); err != nil {
+		return nil, cmp.Or(n.Close(), err)
+	}
+	return n, nil
+}
+
+func (n *Node) open(ctx context.Context, config Config) error {
+	log := config.Log
+	store, err := streams.Open(ctx, config.DataDir, log)
+	if err != nil {
+		return err
+	}
+	n.closers = append(n.closers, store.Close)
+
+	broker, err := push.Start(log)
+	if err != nil {
+		return err
+	}
+	n.onClose(broker.Close)
+
+	model, err := projections.Open(ctx, config.DataDir, store, broker, log)
+	if err != nil {
+		return err
+	}
+	n.closers = append(n.closers, model.Close)
+	n.background(model.Run)
+
+	n.service, err = service.Start(ctx, service.Config{
+		Settings: config.Settings, Model: model, Epoch: store.Epoch, SetupToken: config.SetupToken, PublicURL: config.PublicURL, Log: log,
+		Runtime: runtime.New(runtime.Config{Journal: store.Journal, ReadModel: model, Log: log, Damaged: n.fail}),
+	})
+	if err != nil {
+		return err
+	}
+	n.onClose(n.service.Close)
+
+	// A start reads almost nothing, so damage to older data would otherwise lie unseen until it is needed.
+	n.background(func(ctx context.Context) error {
+		if err := store.Journal.Verify(ctx); errors.Is(err, streams.ErrDamaged) {
+			return err
+		} else if err != nil && ctx.Err() == nil {
+			log.Warn().Err(err).Msg("cannot check the journal")
+		}
+		model.Check(ctx)
+		return nil
+	})
+
+	sockets := socket.New(n.service, log)
+	n.onClose(sockets.Close)
+	sockets.Mount(n.Public)
+	broker.Mount(n.Public, n.service.Authenticate)
+	api.Mount(n.Public, n.service, log)
+	web.Mount(n.Public, n.service, config.PublicURL, log)
+	n.Public.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ready\n")) })
+
+	api.MountOperator(n.Operator, n.service, config.PublicURL, log)
+	n.Operator.HandleFunc("GET /debug/pprof/", pprof.Index)
+	n.Operator.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+	n.Operator.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
+	return nil
+}
+
+func (n *Node) onClose(stop func()) {
+	n.closers = append(n.closers, func() error { stop(); return nil })
+}
+
+// background runs a job until the node closes. If the job fails, so does the node.
+func (n *Node) background(job func(context.Context) error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() {
+		if err := job(ctx); err != nil && !errors.Is(err, context.Canceled) {
+			n.fail(err)
+		}
+	})
+	n.onClose(func() { cancel(); running.Wait() })
+}
+
+// Failed is closed once the node must stop, such as for a damaged journal. [Node.Close] gives the cause.
+func (n *Node) Failed() <-chan struct{} { return n.failed.Done() }
+
+// Close stops the node. It gives what made the node fail, if anything did.
+func (n *Node) Close() error {
+	var err error
+	for i := len(n.closers) - 1; i >= 0; i-- {
+		err = errors.Join(err, n.closers[i]())
+	}
+	n.closers = nil
+	return cmp.Or(context.Cause(n.failed), err)
+}

@@ -1,0 +1,83 @@
+package api
+
+import (
+	"context"
+
+	"github.com/holdfast-chat/holdfast/gateway-edge/service"
+	v1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
+)
+
+// handlers passes each public method, with its caller, to the service.
+type handlers struct{ s *service.Service }
+
+func (h handlers) GetSelf(ctx context.Context, _ *v1.GetSelfRequest) (*v1.GetSelfResponse, error) {
+	return h.s.Self(ctx, callerOf(ctx).UserId)
+}
+
+func (h handlers) Setup(ctx context.Context, r *v1.SetupRequest) (*v1.SetupResponse, error) {
+	return h.s.SetUpWithToken(ctx, callerOf(ctx).peer, r)
+}
+
+func (h handlers) SignIn(ctx context.Context, r *v1.SignInRequest) (*v1.SignInResponse, error) {
+	return h.s.SignIn(ctx, callerOf(ctx).peer, r)
+}
+
+func (h handlers) CreateSetupCode(ctx context.Context, r *v1.CreateSetupCodeRequest) (*v1.CreateSetupCodeResponse, error) {
+	return h.s.CreateSetupCode(ctx, callerOf(ctx).Member, r)
+}
+
+func (h handlers) ListConnectors(ctx context.Context, r *v1.ListConnectorsRequest) (*v1.ListConnectorsResponse, error) {
+	return h.s.ListConnectors(ctx, callerOf(ctx).Member, r)
+}
+
+func (h handlers) ListAgents(ctx context.Context, r *v1.ListAgentsRequest) (*v1.ListAgentsResponse, error) {
+	return h.s.ListAgents(ctx, callerOf(ctx).Member, r)
+}
+
+func (h handlers) OpenDirect(ctx context.Context, r *v1.OpenDirectRequest) (*v1.OpenDirectResponse, error) {
+	return h.s.OpenDirect(ctx, callerOf(ctx).Member, r)
+}
+
+func (h handlers) ListConversations(ctx context.Context, r *v1.ListConversationsRequest) (*v1.ListConversationsResponse, error) {
+	return h.s.ListConversations(ctx, callerOf(ctx).Member, r)
+}
+
+func (h handlers) SendMessage(ctx context.Context, r *v1.SendMessageRequest) (*v1.SendMessageResponse, error) {
+	return h.s.Send(ctx, callerOf(ctx).Member, r)
+}
+
+func (h handlers) ListMessages(ctx context.Context, r *v1.ListMessagesRequest) (*v1.ListMessagesResponse, error) {
+	return h.s.ListMessages(ctx, callerOf(ctx).Member, r)
+}
+
+func (h handlers) TraceMessage(ctx context.Context, r *v1.TraceMessageRequest) (*v1.TraceMessageResponse, error) {
+	return h.s.Trace(ctx, callerOf(ctx).Member, r)
+}
+
+func (h handlers) RetryDelivery(ctx context.Context, r *v1.RetryDeliveryRequest) (*v1.RetryDeliveryResponse, error) {
+	return h.s.Retry(ctx, callerOf(ctx).Member, r)
+}
+
+func (h handlers) StopDelivery(ctx context.Context, r *v1.StopDeliveryRequest) (*v1.StopDeliveryResponse, error) {
+	return h.s.Stop(ctx, callerOf(ctx).Member, r)
+}
+
+// operator serves whoever can open the socket in the data folder.
+type operator struct {
+	s         *service.Service
+	publicURL string
+}
+
+func (o operator) CreateFirstOwner(ctx context.Context, r *v1.CreateFirstOwnerRequest) (*v1.CreateFirstOwnerResponse, error) {
+	setup, err := o.s.SetUp(ctx, r.Setup)
+	return &v1.CreateFirstOwnerResponse{Setup: setup, ServerUrl: o.publicURL}, err
+}
+
+func (o operator) AddGateway(ctx context.Context, r *v1.AddGatewayRequest) (*v1.AddGatewayResponse, error) {
+	owner, err := o.s.FirstOwner(ctx)
+	if err != nil {
+		return nil, err
+	}
+	code, err := o.s.CreateSetupCode(ctx, owner, &v1.CreateSetupCodeRequest{Name: r.Name, ConnectorId: r.ConnectorId})
+	return &v1.AddGatewayResponse{SetupCode: code}, err
+}

@@ -1,0 +1,122 @@
+// Package push brings news to apps over NATS on a WebSocket. It runs a NATS server of its own, with
+// no streams, so that nothing an app can say reaches the journal.
+package push
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/rs/zerolog"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/holdfast-chat/holdfast/streams"
+)
+
+const (
+	// An app that falls this far behind, or takes nothing for writeTimeout, is disconnected.
+	pendingBytesMax  = 32 << 20
+	writeTimeout     = 10 * time.Second
+	subscriptionsMax = 1000
+	signInTimeout    = 5 * time.Second
+)
+
+// Authenticator gives the id of the person whose token this is.
+type Authenticator func(ctx context.Context, token string) (userID string, err error)
+
+// Broker is one node's push server.
+type Broker struct {
+	server       *server.Server
+	apps         *server.Account
+	publisher    *nats.Conn
+	secret       string // The publisher's token.
+	authenticate atomic.Pointer[Authenticator]
+	log          zerolog.Logger
+	bridges      sync.WaitGroup
+}
+
+// Start runs a broker. It lets no app in before [Broker.Mount].
+func Start(log zerolog.Logger) (_ *Broker, err error) {
+	b := &Broker{secret: rand.Text(), log: log}
+	// NATS would log what strangers send it, tokens included.
+	b.server, err = streams.StartNATS(&server.Options{
+		CustomClientAuthentication: b,
+		AuthTimeout:                signInTimeout.Seconds(),
+		NoSystemAccount:            true,
+		NoFastProducerStall:        true, // One slow app must not hold up the rest.
+		MaxPending:                 pendingBytesMax,
+		MaxSubs:                    subscriptionsMax,
+		WriteDeadline:              writeTimeout,
+	}, zerolog.Nop())
+	if err != nil {
+		return nil, err
+	}
+	b.apps = b.server.GlobalAccount()
+	if b.publisher, err = streams.Connect(b.server, log, nats.Token(b.secret)); err != nil {
+		streams.StopNATS(b.server)
+		return nil, err
+	}
+	return b, nil
+}
+
+// Check implements [server.Authentication]. A person may hear their own subjects and say nothing.
+func (b *Broker) Check(client server.ClientAuthentication) bool {
+	token := client.GetOpts().Token
+	if subtle.ConstantTimeCompare([]byte(token), []byte(b.secret)) == 1 {
+		return true
+	}
+	authenticate := b.authenticate.Load()
+	if authenticate == nil {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), signInTimeout)
+	defer cancel()
+	userID, err := (*authenticate)(ctx, token)
+	if err != nil {
+		return false
+	}
+	client.RegisterUser(&server.User{Username: userID, Permissions: &server.Permissions{
+		Publish:   &server.SubjectPermission{Deny: []string{">"}},
+		Subscribe: &server.SubjectPermission{Allow: []string{subject("*", userID, ">")}},
+	}})
+	return true
+}
+
+func subject(organizationID, userID, topic string) string {
+	return "app." + organizationID + "." + userID + "." + topic
+}
+
+// Push implements [projections.Pusher].
+func (b *Broker) Push(organizationID string, userIDs []string, topic string, build func() proto.Message) {
+	var payload []byte
+	for _, userID := range userIDs {
+		subject := subject(organizationID, userID, topic)
+		if !b.apps.SubscriptionInterest(subject) {
+			continue
+		}
+		var err error
+		if payload == nil {
+			payload, err = protojson.Marshal(build())
+		}
+		if err == nil {
+			err = b.publisher.Publish(subject, payload)
+		}
+		if err != nil {
+			b.log.Warn().Err(err).Str("topic", topic).Msg("cannot push")
+		}
+	}
+}
+
+// Close disconnects every app.
+func (b *Broker) Close() {
+	_ = b.publisher.FlushTimeout(time.Second) // Apps read what they missed when they reconnect.
+	b.publisher.Close()
+	streams.StopNATS(b.server)
+	b.bridges.Wait()
+}

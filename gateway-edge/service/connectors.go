@@ -1,0 +1,99 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/holdfast-chat/holdfast/actors/connector"
+	"github.com/holdfast-chat/holdfast/actors/ids"
+	"github.com/holdfast-chat/holdfast/actors/input"
+	"github.com/holdfast-chat/holdfast/actors/refusal"
+	"github.com/holdfast-chat/holdfast/actors/runtime"
+	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
+	"github.com/holdfast-chat/holdfast/projections"
+	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
+	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
+)
+
+// versionMax bounds what is stored of a version or kind that a connector reports.
+const versionMax = 64
+
+// ErrPluginTooOld refuses to pair a published plugin that is below the floor.
+var ErrPluginTooOld = errors.New("this version of the plugin is too old; update it")
+
+// CreateSetupCode adds a Gateway, or renews one.
+func (s *Service) CreateSetupCode(ctx context.Context, by Member, request *holdfastv1.CreateSetupCodeRequest) (_ *holdfastv1.CreateSetupCodeResponse, err error) {
+	response := &holdfastv1.CreateSetupCodeResponse{Code: newSetupCode(), ConnectorId: request.ConnectorId, ServerUrl: s.config.PublicURL}
+	command := connector.IssueCode{By: by.Member, CodeHash: setupCodeHash(response.Code)}
+	if request.ConnectorId == "" {
+		if command.Name, err = input.Name("the Gateway's name", request.Name); err != nil {
+			return nil, err
+		}
+		response.ConnectorId = newID(ids.Connector)
+	} else if !ids.Valid(ids.Connector, request.ConnectorId) {
+		return nil, connector.ErrNotFound
+	}
+	result, err := s.runtime.Ask(ctx, runtime.Request{To: ids.ConnectorAddress(by.OrganizationID, response.ConnectorId), Command: command})
+	if err != nil {
+		return nil, err
+	}
+	response.ExpiresAt = projections.Timestamp(result.Events[len(result.Events)-1].GetSetupCodeIssued().ExpiresMs)
+	return response, nil
+}
+
+// Pair spends a setup code on a credential. from is the caller's network address.
+func (s *Service) Pair(ctx context.Context, from string, request wire.BootstrapRequest) (response wire.BootstrapResponse, err error) {
+	if strings.TrimSpace(request.Code) == "" {
+		return response, refusal.New(refusal.ErrInvalid, "the setup code is missing")
+	}
+	// The floor is the published plugin's; our own connectors count their versions differently.
+	if version := "v" + request.PluginVersion; request.ConnectorKind == "" && semver.IsValid(version) && semver.Compare(version, "v"+s.config.PluginFloor) < 0 {
+		return response, ErrPluginTooOld
+	}
+	err = s.guesses.guess("code "+from, func() error {
+		command := connector.Pair{CodeHash: setupCodeHash(request.Code), Pairing: &journalv1.Pairing{Host: input.Cut(request.HostAPIVersion, versionMax)}}
+		if err := s.model.Sync(ctx); err != nil {
+			return err
+		}
+		found, err := s.model.ConnectorsBySetupCode(command.CodeHash)
+		if err != nil {
+			return err
+		} else if len(found) == 0 {
+			return connector.ErrCodeUnknown
+		}
+		response.OrganizationID, response.ConnectorID = found[0].OrganizationID, found[0].ID
+		response.ConnectorToken, command.Pairing.TokenHash = newToken(connectorTokenPrefix, response.OrganizationID, response.ConnectorID)
+		_, err = s.runtime.Ask(ctx, runtime.Request{To: ids.ConnectorAddress(response.OrganizationID, response.ConnectorID), Command: command})
+		return err
+	})
+	return response, err
+}
+
+// ListConnectors lists the organization's Gateways.
+func (s *Service) ListConnectors(ctx context.Context, by Member, request *holdfastv1.ListConnectorsRequest) (*holdfastv1.ListConnectorsResponse, error) {
+	list, next, err := page(ctx, s, request, func(c projections.Connector) string { return c.ID },
+		func(after string, limit int) ([]projections.Connector, error) {
+			return s.model.Connectors(by.OrganizationID, after, limit)
+		})
+	response := &holdfastv1.ListConnectorsResponse{NextPageToken: next}
+	for _, c := range list {
+		socket := c.State.Socket
+		response.Connectors = append(response.Connectors, &holdfastv1.Connector{
+			Id: c.ID, Name: c.State.Name, OwnerId: c.State.OwnerId, State: connector.State(c.State, time.Now()),
+			Kind: socket.GetKind(), PluginVersion: socket.GetPluginVersion(), OpenclawVersion: socket.GetOpenclawVersion(),
+		})
+	}
+	return response, err
+}
+
+// ListAgents lists the agents that a person may talk to: those of the Gateways that they connected.
+func (s *Service) ListAgents(ctx context.Context, by Member, request *holdfastv1.ListAgentsRequest) (*holdfastv1.ListAgentsResponse, error) {
+	agents, next, err := page(ctx, s, request, (*holdfastv1.Agent).GetId, func(after string, limit int) ([]*holdfastv1.Agent, error) {
+		return s.model.Agents(by.OrganizationID, by.UserId, after, limit)
+	})
+	return &holdfastv1.ListAgentsResponse{Agents: agents, NextPageToken: next}, err
+}

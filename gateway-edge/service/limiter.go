@@ -1,0 +1,59 @@
+package service
+
+import (
+	"errors"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/time/rate"
+
+	"github.com/holdfast-chat/holdfast/actors/refusal"
+)
+
+const (
+	// Wrong passwords, setup codes and setup tokens, for each address.
+	guessBurst    = 30
+	guessInterval = 6 * time.Second
+	// An agent's messages beyond the one that ends its turn, for each connector and conversation.
+	floodBurst    = 200
+	floodInterval = 100 * time.Millisecond
+
+	limitersMax = 1 << 16
+)
+
+var errGuessing = refusal.New(refusal.ErrLimit, "too many failed attempts from this address; try again in a minute")
+
+// limiter is a token bucket for each key that was used lately.
+type limiter struct {
+	interval time.Duration
+	burst    int
+	buckets  *lru.Cache[string, *rate.Limiter]
+}
+
+func newLimiter(interval time.Duration, burst int) *limiter {
+	buckets, _ := lru.New[string, *rate.Limiter](limitersMax) // Fails only for a size below one.
+	return &limiter{interval, burst, buckets}
+}
+
+func (l *limiter) allow(key string) bool {
+	bucket, ok := l.buckets.Get(key)
+	if !ok {
+		bucket = rate.NewLimiter(rate.Every(l.interval), l.burst)
+		if other, found, _ := l.buckets.PeekOrAdd(key, bucket); found {
+			bucket = other
+		}
+	}
+	return bucket.Allow()
+}
+
+// guess runs the check of a secret, unless the key has failed too many. Only failures count.
+func (l *limiter) guess(key string, check func() error) error {
+	if bucket, ok := l.buckets.Get(key); ok && bucket.Tokens() < 1 {
+		return errGuessing
+	}
+	err := check()
+	if errors.Is(err, refusal.ErrUnauthenticated) || errors.Is(err, refusal.ErrNotFound) {
+		l.allow(key)
+	}
+	return err
+}

@@ -1,0 +1,101 @@
+// Package service is what people and Gateways can do, apart from how they ask. It checks who they
+// are, looks up the facts that rules need, sends the commands, and carries out the effects of events.
+package service
+
+import (
+	"context"
+	"crypto/rand"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/rs/zerolog"
+
+	"github.com/holdfast-chat/holdfast/actors/connector"
+	"github.com/holdfast-chat/holdfast/actors/ids"
+	"github.com/holdfast-chat/holdfast/actors/lane"
+	"github.com/holdfast-chat/holdfast/actors/runtime"
+	"github.com/holdfast-chat/holdfast/projections"
+	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
+)
+
+// Settings are what an operator may change.
+type Settings struct {
+	Lane       lane.Timings
+	CloseGrace time.Duration
+	// PluginFloor is the oldest published OpenClaw plugin that may pair, such as 1.20.0.
+	PluginFloor string
+}
+
+// DefaultSettings are those that connectors are built for.
+func DefaultSettings() Settings {
+	// Older plugins put their credential into the URL, and URLs get logged.
+	return Settings{Lane: lane.DefaultTimings(), CloseGrace: connector.DefaultCloseGrace, PluginFloor: "1.20.0"}
+}
+
+// Config is what a service needs.
+type Config struct {
+	Settings
+	Runtime *runtime.Runtime
+	Model   *projections.Model
+	Epoch   string
+	// SetupToken lets its holder create the first Owner.
+	SetupToken string
+	// PublicURL is the server's address as others reach it.
+	PublicURL string
+	Log       zerolog.Logger
+}
+
+// Service is one node's service.
+type Service struct {
+	config  Config
+	runtime *runtime.Runtime
+	model   *projections.Model
+
+	turns   *lru.Cache[string, *turn]
+	guesses *limiter
+	floods  *limiter
+	hashing chan struct{}
+
+	// ctx ends with the service, and so do the goroutines that effects start.
+	ctx     context.Context
+	cancel  context.CancelFunc
+	effects sync.WaitGroup
+
+	mu       sync.RWMutex
+	gateways map[string]*Gateway // The live ones, by connector id.
+}
+
+// Start hosts every kind of actor on the runtime, and returns once the service can be used.
+func Start(ctx context.Context, config Config) (*Service, error) {
+	s := &Service{
+		config: config, runtime: config.Runtime, model: config.Model,
+		guesses:  newLimiter(guessInterval, guessBurst),
+		floods:   newLimiter(floodInterval, floodBurst),
+		hashing:  make(chan struct{}, hashesAtOnce),
+		gateways: map[string]*Gateway{},
+	}
+	s.turns, _ = lru.New[string, *turn](turnsCachedMax) // Fails only for a size below one.
+	s.ctx, s.cancel = context.WithCancel(context.Background())
+	s.runtime.Host(s.kinds()...)
+	// First, or a lane that is due would take a socket that died with the last process for a live one.
+	if err := s.closeLostSockets(ctx); err != nil {
+		s.Close()
+		return nil, err
+	}
+	s.runtime.KeepDeadlines()
+	return s, nil
+}
+
+// Close stops the actors and the effects.
+func (s *Service) Close() {
+	s.runtime.Close()
+	s.cancel()
+	s.effects.Wait()
+}
+
+func (s *Service) position(sequence uint64) *holdfastv1.Position {
+	return &holdfastv1.Position{Epoch: s.config.Epoch, Sequence: sequence}
+}
+
+func newID(prefix string) string { return ids.Derive(prefix, rand.Text()) }

@@ -1,0 +1,141 @@
+package socket
+
+import (
+	"context"
+	"errors"
+
+	"github.com/holdfast-chat/holdfast/actors/delivery"
+	"github.com/holdfast-chat/holdfast/gateway-edge/service"
+	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
+	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
+)
+
+// dispatch hands a frame to its owner. Frames of unknown types are ignored. An error closes the socket.
+func (s *session) dispatch(frame *wire.Frame) error {
+	switch frame.Type {
+	case wire.TypeNegotiate:
+		return errOutOfOrder
+	case wire.TypeAnnounce:
+		return s.announce(frame)
+	case wire.TypePing:
+		if s.gateway.CheckLive(s.ctx) {
+			s.send(&wire.Frame{Type: wire.TypePong})
+		}
+	case wire.TypeAck:
+		return s.signal(frame, delivery.Acknowledged)
+	case wire.TypeRejected:
+		return s.signal(frame, delivery.GaveUp)
+	case wire.TypeTurnSilent:
+		return s.signal(frame, delivery.StayedSilent)
+	case wire.TypeStatus:
+		if frame.State == wire.StateWorking {
+			return s.signal(frame, delivery.Worked)
+		}
+	case wire.TypeOutbound:
+		return s.reply(frame)
+	case wire.TypeOutboundStatus:
+		s.status(frame)
+	case wire.TypePost, wire.TypeReact:
+		s.refuse(frame, wire.RefusalUnsupported)
+	}
+	return nil
+}
+
+// refuseMalformed answers a frame of which only the type and the ids could be read.
+func (s *session) refuseMalformed(frame *wire.Frame) error {
+	if frame.Type != wire.TypeOutbound {
+		return s.dispatch(frame) // The others are refused for what they lack, or need nothing more.
+	}
+	s.refuse(frame, wire.RefusalInvalidReply)
+	return nil
+}
+
+// refuse answers a request with its family's refusal. One without an id cannot be answered.
+func (s *session) refuse(request *wire.Frame, reason string) {
+	refusal := &wire.Frame{Type: wire.TypeOutboundRejected, OutboundID: request.OutboundID, Reason: reason}
+	switch request.Type {
+	case wire.TypePost:
+		refusal = &wire.Frame{Type: wire.TypePostRefused, PostID: request.PostID, Reason: reason}
+	case wire.TypeReact:
+		refusal.Type = wire.TypeReactRejected
+	}
+	if answerable(refusal.OutboundID + refusal.PostID) {
+		s.send(refusal)
+	}
+}
+
+// answerable keeps a huge id out of the queue of answers, which is bounded by count.
+func answerable(id string) bool { return id != "" && len(id) <= 4*wire.OutboundIDCharactersMax }
+
+// announce is finished before the next frame is read, since requests follow the list at once.
+func (s *session) announce(frame *wire.Frame) error {
+	if frame.Agents == nil {
+		return errAgentList
+	}
+	switch err := s.gateway.Announce(s.ctx, frame.Agents); {
+	case errors.Is(err, service.ErrTooManyAgents):
+		return errAgentList
+	case err != nil:
+		return errUnavailable
+	}
+	return nil
+}
+
+// admit waits for room among the frames that are with the actors.
+func (s *session) admit() error {
+	select {
+	case s.unanswered <- struct{}{}:
+		return nil
+	case <-s.ctx.Done():
+		return context.Cause(s.ctx)
+	}
+}
+
+func (s *session) answered() { <-s.unanswered }
+
+func (s *session) signal(frame *wire.Frame, kind holdfastv1.StepKind) error {
+	if err := s.admit(); err != nil {
+		return err
+	}
+	s.gateway.Signal(s.ctx, frame.EventID, kind, func(err error) {
+		s.answered()
+		if err != nil {
+			// A signal has no refusal. On a new socket the delivery is offered, and so answered, again.
+			s.end(errUnavailable)
+		}
+	})
+	return nil
+}
+
+func (s *session) reply(frame *wire.Frame) error {
+	if !answerable(frame.OutboundID) {
+		return nil
+	}
+	if err := s.admit(); err != nil {
+		return err
+	}
+	s.gateway.Reply(s.ctx, frame, func(messageID, refused string) {
+		s.answered()
+		if refused != "" {
+			s.refuse(frame, refused)
+		} else {
+			s.send(&wire.Frame{Type: wire.TypeOutboundReceipt, OutboundID: frame.OutboundID, MessageID: messageID})
+		}
+	})
+	return nil
+}
+
+func (s *session) status(frame *wire.Frame) {
+	if !answerable(frame.OutboundID) {
+		return
+	}
+	messageID, err := s.gateway.Stored(s.ctx, frame.OutboundID)
+	if err != nil {
+		return // The protocol has no word for "cannot tell" but silence.
+	}
+	result := &wire.Frame{Type: wire.TypeOutboundStatusResult, OutboundID: frame.OutboundID, Status: wire.StatusSent, MessageID: messageID}
+	if messageID == "" {
+		result.Status = wire.StatusNotSent
+	}
+	s.send(result)
+}

@@ -1,0 +1,99 @@
+package socket
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/holdfast-chat/holdfast/actors/ids"
+	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
+)
+
+const (
+	// queuedFramesMax leaves room for an offer in each lane of a very large Gateway at once.
+	queuedFramesMax = 1 << 16
+	writeTimeout    = 20 * time.Second
+)
+
+// outgoing is a small frame, or a delivery whose text is read only when its turn to be written comes.
+type outgoing struct {
+	frame *wire.Frame
+	offer string
+}
+
+// Offer implements [service.Socket].
+func (s *session) Offer(deliveryID string) { s.enqueue(outgoing{offer: deliveryID}) }
+
+// Stop implements [service.Socket].
+func (s *session) Stop(deliveryID string) {
+	if s.ours {
+		conversationID, _ := ids.SplitDelivery(deliveryID)
+		s.send(&wire.Frame{Type: wire.TypeTurnStop, EventID: deliveryID, ChannelID: conversationID})
+	}
+}
+
+func (s *session) send(frame *wire.Frame) { s.enqueue(outgoing{frame: frame}) }
+
+// enqueue never blocks, so a stalled Gateway cannot stall an actor. At the queue's bound it ends the
+// session; unfinished deliveries are taken up on reconnect. An idle socket has no writer.
+func (s *session) enqueue(item outgoing) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.ctx.Err() != nil:
+	case len(s.queue) == queuedFramesMax:
+		s.end(errSlowReader)
+	case s.writing:
+		s.queue = append(s.queue, item)
+	default:
+		s.queue, s.writing = append(s.queue, item), true
+		s.writer.Go(s.write)
+	}
+}
+
+// awaitWriter must come after the session has ended.
+func (s *session) awaitWriter() {
+	s.mu.Lock() // From here on, no writer can start.
+	s.queue = nil
+	s.mu.Unlock()
+	s.writer.Wait()
+}
+
+func (s *session) write() {
+	for {
+		s.mu.Lock()
+		items := s.queue
+		s.queue, s.writing = nil, len(items) > 0
+		s.mu.Unlock()
+		if len(items) == 0 {
+			return
+		}
+		for _, item := range items {
+			if err := s.writeOne(item); err != nil {
+				s.end(err)
+				return
+			}
+		}
+	}
+}
+
+func (s *session) writeOne(item outgoing) (err error) {
+	frame := item.frame
+	if frame == nil {
+		if frame, err = s.gateway.Inbound(s.ctx, item.offer); err != nil {
+			return errors.Join(errUnavailable, err)
+		} else if frame == nil {
+			return nil
+		}
+		if !s.ours {
+			frame.Sender = &wire.Sender{ID: frame.Sender.ID, Name: frame.Sender.Name}
+		}
+	}
+	_ = s.conn.SetWriteDeadline(time.Now().Add(writeTimeout)) // Never fails.
+	if err = s.conn.WriteMessage(websocket.TextMessage, wire.Encode(frame)); os.IsTimeout(err) {
+		return errSlowReader
+	}
+	return err
+}
