@@ -5,7 +5,11 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/holdfast-chat/holdfast/cmd/holdfast/server"
 )
+
+const localAddress = "http://" + server.DefaultListen
 
 // trustedAddress gives a server's address in one spelling, so that addresses can be compared. It refuses
 // one to which a password or token would travel unencrypted.
@@ -34,5 +38,3 @@ func trustedAddress(typed string) (string, error) {
 	return address.Scheme + "://" + strings.TrimSuffix(strings.ToLower(address.Host), defaultPort) +
 		strings.TrimRight(address.EscapedPath(), "/"), nil
 }
-
-const localAddress = "http://127.0.0.1:7420"

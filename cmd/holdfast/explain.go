@@ -23,6 +23,8 @@ func explain(err error) string {
 	words := failed.Message()
 	var network *net.OpError
 	switch {
+	case failed.Code() == connect.CodeDeadlineExceeded:
+		words = "timed out waiting for the server"
 	case errors.As(failed, &network) && network.Op == "dial":
 		words = fmt.Sprintf("cannot reach the server (%v); start it with `holdfast serve`, or check --server", network)
 	case !connect.IsWireError(failed) && failed.Code() == connect.CodeUnimplemented:

@@ -28,14 +28,18 @@ Try it with "holdfast demo". For a server of your own: serve, setup, gateways ad
 type commands struct {
 	LogLevel zerolog.Level `default:"info" placeholder:"LEVEL" help:"Least severe level to log: debug, info, warn or error."`
 
-	Connect connectCommand `cmd:"" help:"Make a program or an OpenAI-compatible endpoint an agent."`
-	Login   loginCommand   `cmd:"" help:"Sign in, and save the login for later commands."`
-	Agents  agentsCommand  `cmd:"" help:"List the agents that you can talk to."`
-	Send    sendCommand    `cmd:"" help:"Send an agent a message."`
-	Trace   traceCommand   `cmd:"" help:"Tell a message's whole story."`
-	Retry   retryCommand   `cmd:"" help:"Deliver a failed or unanswered message again."`
-	Stop    stopCommand    `cmd:"" help:"Stop a message's running turn, or withdraw it from the queue."`
-	Version versionCommand `cmd:"" help:"Print this program's version."`
+	Serve    serveCommand    `cmd:"" help:"Run the whole service on one port."`
+	Demo     demoCommand     `cmd:"" help:"Run a server with a sample team and scripted agents."`
+	Setup    setupCommand    `cmd:"" help:"Create the first Owner and their organization."`
+	Gateways gatewaysCommand `cmd:"" help:"Add and list Gateways, the machines that run agents."`
+	Connect  connectCommand  `cmd:"" help:"Make a program or an OpenAI-compatible endpoint an agent."`
+	Login    loginCommand    `cmd:"" help:"Sign in, and save the login for later commands."`
+	Agents   agentsCommand   `cmd:"" help:"List the agents that you can talk to."`
+	Send     sendCommand     `cmd:"" help:"Send an agent a message."`
+	Trace    traceCommand    `cmd:"" help:"Tell a message's whole story."`
+	Retry    retryCommand    `cmd:"" help:"Deliver a failed or unanswered message again."`
+	Stop     stopCommand     `cmd:"" help:"Stop a message's running turn, or withdraw it from the queue."`
+	Version  versionCommand  `cmd:"" help:"Print this program's version."`
 }
 
 func main() {
@@ -57,6 +61,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		kong.Name("holdfast"),
 		kong.Description(description),
 		kong.DefaultEnvars("HOLDFAST"),
+		serveDefaults(),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Writers(stdout, stderr),
 		kong.Exit(func(int) { helped = true }),

@@ -118,11 +118,18 @@ func persist[Request, Response any](
 		if !client.Retryable(err) || time.Since(start) >= retryPatience {
 			return response, err
 		}
-		select {
-		case <-time.After(delay):
-		case <-ctx.Done():
-			return response, ctx.Err()
+		if err := pause(ctx, delay); err != nil {
+			return response, err
 		}
+	}
+}
+
+func pause(ctx context.Context, length time.Duration) error {
+	select {
+	case <-time.After(length):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 

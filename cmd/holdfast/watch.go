@@ -71,6 +71,9 @@ func (w *watcher) close() { w.connection.Close() }
 
 // await gives the agent's answer, which is empty after a silent turn, or says why there is none.
 func (w *watcher) await(ctx context.Context, sent *holdfastv1.Message) (string, error) {
+	// A read that the turn's end overtakes can show the end without the answer, so the one that counts
+	// starts after the end is known.
+	endKnown := false
 	for {
 		turn, err := w.read(ctx, sent)
 		if client.Retryable(err) {
@@ -83,10 +86,14 @@ func (w *watcher) await(ctx context.Context, sent *holdfastv1.Message) (string, 
 			w.showProgress(message)
 		}
 		if hasEnded(turn.message.GetDeliveries()) {
-			return w.outcome(turn)
+			if endKnown {
+				return w.outcome(turn)
+			}
+			endKnown = true
+			continue
 		}
 		w.showChip(turn.message.GetChip(), turn.message.GetDeliveries())
-		if err := w.follow(ctx, turn); err != nil {
+		if endKnown, err = w.follow(ctx, turn); err != nil {
 			return "", err
 		}
 	}
@@ -116,16 +123,11 @@ func (w *watcher) read(ctx context.Context, sent *holdfastv1.Message) (turn, err
 			if message.GetReplyToMessageId() == sent.GetId() {
 				t.said = append(t.said, message)
 			}
-			if message.GetId() != sent.GetId() {
-				continue
+			if message.GetId() == sent.GetId() {
+				t.message = message
+				slices.Reverse(t.said)
+				return t, nil
 			}
-			// A turn that ended between two pages has an answer that the first page did not hold.
-			if request.PageToken != "" && hasEnded(message.GetDeliveries()) && !hasEnded(sent.GetDeliveries()) {
-				return w.read(ctx, message)
-			}
-			t.message = message
-			slices.Reverse(t.said)
-			return t, nil
 		}
 		request.PageSize = listPageSize
 		if request.PageToken = page.GetNextPageToken(); request.PageToken == "" {
@@ -135,22 +137,22 @@ func (w *watcher) read(ctx context.Context, sent *holdfastv1.Message) (turn, err
 }
 
 // follow shows the pushes that are newer than t, and returns when it is time to read again.
-func (w *watcher) follow(ctx context.Context, t turn) error {
+func (w *watcher) follow(ctx context.Context, t turn) (ended bool, err error) {
 	for {
 		select {
 		case <-ctx.Done():
-			return ctx.Err()
+			return false, ctx.Err()
 		case <-w.closed:
-			return fmt.Errorf("the server refused to send more pushes (%w); see `holdfast trace %s`", w.connection.LastError(), t.message.GetId())
+			return false, fmt.Errorf("the server refused to send more pushes (%w); see `holdfast trace %s`", w.connection.LastError(), t.message.GetId())
 		case <-w.missed:
 			// After a flush the subscriptions are in place, so nothing falls between them and the read.
 			if w.connection.IsConnected() && w.connection.Flush() == nil {
-				return nil
+				return false, nil
 			}
 			w.showStatus("lost the connection to the server; still waiting")
 		case push := <-w.pushes:
 			if ended, err := w.showPush(push, t); ended || err != nil {
-				return err
+				return ended, err
 			}
 		}
 	}

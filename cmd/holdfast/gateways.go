@@ -1,0 +1,150 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"connectrpc.com/connect"
+	"github.com/rs/zerolog"
+
+	"github.com/holdfast-chat/holdfast/cmd/holdfast/server"
+	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
+	"github.com/holdfast-chat/holdfast/proto/holdfast/v1/holdfastv1connect"
+)
+
+type gatewaysCommand struct {
+	Add  gatewaysAddCommand  `cmd:"" help:"Add a Gateway, a machine that runs agents, and print its setup code."`
+	List gatewaysListCommand `cmd:"" help:"List the Gateways and whether they are connected."`
+}
+
+type gatewaysAddCommand struct {
+	Name  string `arg:"" help:"A name for the new Gateway. With --renew, the name or id of an existing one."`
+	Renew bool   `help:"Give an existing Gateway a new setup code."`
+	Data  string `placeholder:"DIR" help:"Act through the server's data folder, which needs no login."`
+	JSON  bool   `help:"Print JSON."`
+	sessionFlags
+}
+
+func (c *gatewaysAddCommand) Run(ctx context.Context, log zerolog.Logger, console *console) (err error) {
+	var code *holdfastv1.CreateSetupCodeResponse
+	dataDir := cmp.Or(c.Data, server.DefaultDataDir)
+	switch {
+	case c.Server != "" || c.Token != "" || c.Data == "" && (c.Organization != "" || !holdsStore(dataDir)):
+		code, err = c.throughAPI(ctx)
+	case holdsStore(dataDir):
+		err = server.Operate(ctx, dataDir, log, func(operator holdfastv1connect.OperatorServiceClient) (err error) {
+			code, err = c.throughOperator(ctx, operator)
+			return err
+		})
+	default:
+		err = fmt.Errorf("%s holds no store; check --data, or create one with `holdfast setup --data %s`", dataDir, shellWord(dataDir))
+	}
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return console.printJSON(code)
+	}
+	// Only the code is the result, so that a script can capture it.
+	if err := console.print("%s", code.GetCode()); err != nil {
+		return err
+	}
+	state := "holdfast-gateway-" + code.GetConnectorId()
+	console.note("\nThis setup code works once, until %s. Run this where the agent lives,\n"+
+		"with its name and your own program in place of Assistant and cat:\n\n"+
+		"  holdfast connect --server %s --setup-code %s --state %s --agent Assistant --exec cat",
+		code.GetExpiresAt().AsTime().Local().Format(time.DateTime+" MST"),
+		shellWord(code.GetServerUrl()), shellWord(code.GetCode()), shellWord(state))
+	return nil
+}
+
+func holdsStore(dataDir string) bool {
+	_, err := os.Stat(filepath.Join(dataDir, "store.json"))
+	return err == nil
+}
+
+func (c *gatewaysAddCommand) throughAPI(ctx context.Context) (*holdfastv1.CreateSetupCodeResponse, error) {
+	session, err := c.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	request := &holdfastv1.CreateSetupCodeRequest{OrganizationId: session.OrganizationID}
+	if !c.Renew {
+		request.Name = c.Name
+	} else if request.ConnectorId, err = session.gatewayID(ctx, c.Name); err != nil {
+		return nil, err
+	}
+	return session.Connectors.CreateSetupCode(ctx, request)
+}
+
+func (c *gatewaysAddCommand) throughOperator(
+	ctx context.Context, operator holdfastv1connect.OperatorServiceClient,
+) (*holdfastv1.CreateSetupCodeResponse, error) {
+	if !c.Renew {
+		added, err := operator.AddGateway(ctx, &holdfastv1.AddGatewayRequest{Name: c.Name})
+		return added.GetSetupCode(), err
+	}
+	renewed, err := operator.AddGateway(ctx, &holdfastv1.AddGatewayRequest{ConnectorId: strings.TrimSpace(c.Name)})
+	if code := connect.CodeOf(err); code != connect.CodeNotFound && code != connect.CodeInvalidArgument {
+		return renewed.GetSetupCode(), err
+	}
+	// The operator's socket lists no Gateways, so a name has to be looked up with the saved login.
+	session, err := c.open(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("no Gateway has the id %q, and finding one by name failed: %w", c.Name, err)
+	}
+	defer session.Close()
+	id, err := session.gatewayID(ctx, c.Name)
+	if err != nil {
+		return nil, err
+	}
+	renewed, err = operator.AddGateway(ctx, &holdfastv1.AddGatewayRequest{ConnectorId: id})
+	return renewed.GetSetupCode(), err
+}
+
+func (s *session) gatewayID(ctx context.Context, typed string) (string, error) {
+	gateways, err := s.gateways(ctx)
+	if err != nil {
+		return "", err
+	}
+	var known []choice
+	for _, gateway := range gateways {
+		known = append(known, choice{gateway.GetId(), gateway.GetName(), "(" + enumWord(gateway.GetState()) + ")"})
+	}
+	chosen, err := choose("Gateway", typed, known)
+	return chosen.id, err
+}
+
+type gatewaysListCommand struct {
+	JSON bool `help:"Print JSON."`
+	sessionFlags
+}
+
+func (c *gatewaysListCommand) Run(ctx context.Context, console *console) error {
+	session, err := c.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	gateways, err := session.gateways(ctx)
+	switch {
+	case err != nil:
+		return err
+	case c.JSON:
+		return console.printJSON(&holdfastv1.ListConnectorsResponse{Connectors: gateways})
+	case len(gateways) == 0:
+		console.note("No Gateways yet. Add one with `holdfast gateways add NAME`.")
+		return nil
+	}
+	rows := [][]string{{"NAME", "STATE", "ID"}}
+	for _, gateway := range gateways {
+		rows = append(rows, []string{gateway.GetName(), enumWord(gateway.GetState()), gateway.GetId()})
+	}
+	return console.printTable(rows)
+}
