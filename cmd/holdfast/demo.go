@@ -107,6 +107,9 @@ func (c *demoCommand) play(
 	if err != nil {
 		return err
 	}
+	if log.GetLevel() > zerolog.DebugLevel {
+		log = zerolog.Nop() // Gremlin's scripted failures would look like real faults.
+	}
 	parts.Go(func() error {
 		return connector.Run(ctx, connector.Config{
 			Server: address, SetupCode: code.GetCode(), StateDir: filepath.Join(c.Data, "demo-gateway"),

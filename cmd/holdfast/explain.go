@@ -18,7 +18,7 @@ func explain(err error) string {
 	}
 	var failed *connect.Error
 	if !errors.As(err, &failed) || failed.Message() == "" {
-		return err.Error()
+		return strings.Replace(err.Error(), context.DeadlineExceeded.Error(), "timed out", 1)
 	}
 	words := failed.Message()
 	var network *net.OpError

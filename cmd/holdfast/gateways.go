@@ -60,6 +60,9 @@ func (c *gatewaysAddCommand) Run(ctx context.Context, log zerolog.Logger, consol
 		"  holdfast connect --server %s --setup-code %s --state %s --agent Assistant --exec cat",
 		code.GetExpiresAt().AsTime().Local().Format(time.DateTime+" MST"),
 		shellWord(code.GetServerUrl()), shellWord(code.GetCode()), shellWord(state))
+	if c.Renew {
+		console.note("\nIf the Gateway has run before, keep its old --state folder, which holds its queues.")
+	}
 	return nil
 }
 

@@ -12,6 +12,10 @@ type retryCommand struct{ messageFlags }
 
 func (c *retryCommand) Run(ctx context.Context, console *console) error {
 	return c.forEachUnanswered(ctx, "retry", func(s *session, conversationID string, d *holdfastv1.DeliveryTrace) error {
+		// Running the command twice must not give the agent two turns.
+		if d.GetWakeReason() == holdfastv1.WakeReason_WAKE_REASON_RETRY && isOpen(d.GetDelivery()) {
+			return console.print("A retry for %s is already under way. To start over, stop it first.", d.GetAgentName())
+		}
 		if _, err := persist(ctx, s.Chat.RetryDelivery, &holdfastv1.RetryDeliveryRequest{
 			OrganizationId: s.OrganizationID, ConversationId: conversationID, DeliveryId: d.GetDelivery().GetId(),
 		}); err != nil {

@@ -31,7 +31,7 @@ func wantResult(t *testing.T, want, got string, err error) {
 
 func TestTrustedAddress(t *testing.T) {
 	for typed, want := range map[string]string{
-		" HTTPS://Chat.Example.com:443/ ":          "https://chat.example.com",
+		"HTTPS://Chat.Example.com:443/\n":          "https://chat.example.com",
 		"chat.example.com/Team/":                   "https://chat.example.com/Team",
 		"https://chat.example.com:8443":            "https://chat.example.com:8443",
 		"localhost:7420":                           "http://localhost:7420",

@@ -110,6 +110,8 @@ func TestTimeoutAndStop(t *testing.T) {
 
 	holdfast(t, "stop", id).prints("Stopped Ada's turn")
 	first.fails("the delivery is cancelled")
+	holdfast(t, "retry", id).prints("Queued again")
+	holdfast(t, "retry", id).prints("already under way")
 }
 
 func TestWaitFindsItsAnswerUnderLaterMessages(t *testing.T) {

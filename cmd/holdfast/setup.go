@@ -57,7 +57,7 @@ func (c *setupCommand) Run(ctx context.Context, log zerolog.Logger, console *con
 		next += " --data " + shellWord(c.Data)
 	}
 	return console.print("Created the organization and its Owner, and signed you in to %s.\n\n"+
-		"Next, add a Gateway for your agents:\n\n  %s", login.Server, next)
+		"Next, with `holdfast serve` running, add a Gateway for your agents:\n\n  %s", login.Server, next)
 }
 
 func (c *setupCommand) ask(ctx context.Context, console *console) (*holdfastv1.SetupRequest, error) {
