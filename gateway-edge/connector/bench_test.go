@@ -77,7 +77,9 @@ func benchConnection(b *testing.B) *websocket.Conn {
 	case conn := <-sockets:
 		b.Cleanup(func() {
 			conn.Close()
-			<-ended
+			if err := <-ended; err != nil {
+				b.Error(err)
+			}
 		})
 		return conn
 	}

@@ -99,8 +99,8 @@ func TestReconnectDelays(t *testing.T) {
 				for range 2 { // A welcome starts the series again.
 					r.script(func(s *serverScript) { *s = outage })
 					r.dropSocket()
-					for _, seconds := range []time.Duration{2, 4, 8} {
-						r.expectDialAfter(seconds * time.Second)
+					for _, seconds := range []int{2, 4, 8} {
+						r.expectDialAfter(time.Duration(seconds) * time.Second)
 					}
 					for range 70 {
 						r.expectDialAfter(15 * time.Second)

@@ -85,6 +85,6 @@ func (d *delivery) end() {
 	delete(d.owner.open.byID, d.id)
 }
 
-func (d *delivery) log(level zerolog.Level) *zerolog.Event {
-	return d.owner.Log.WithLevel(level).Str("delivery", d.id)
+func (d *delivery) log() *zerolog.Logger {
+	return new(d.owner.Log.With().Str("delivery", d.id).Logger())
 }

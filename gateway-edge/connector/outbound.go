@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/rs/zerolog"
-
 	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
 )
 
@@ -60,12 +58,12 @@ func (c *connector) deliver(d *delivery, out *send, inDoubt bool) (*wire.Frame, 
 			rest, delay = rest[1:], 0
 		case answer.Reason == wire.RefusalRateLimited, answer.Reason == wire.RefusalBusy:
 		case wire.FinalRefusal(answer.Reason), answer.Reason == wire.RefusalIdentityConflict, out.refusals >= len(refusalDelays):
-			d.log(zerolog.ErrorLevel).Str("reason", answer.Reason).Msg("the server refused the agent's message for good")
+			d.log().Error().Str("reason", answer.Reason).Msg("the server refused the agent's message for good")
 			return answer, nil
 		default:
 			delay = refusalDelays[out.refusals]
 			out.refusals++
-			d.log(zerolog.WarnLevel).Str("reason", answer.Reason).Stringer("retry_in", delay).Msg("the server refused the agent's message")
+			d.log().Warn().Str("reason", answer.Reason).Stringer("retry_in", delay).Msg("the server refused the agent's message")
 			if err := c.store.countRefusals(out); err != nil {
 				return nil, err
 			}

@@ -26,7 +26,8 @@ const (
 
 const (
 	schemaVersion = 1
-	schema        = `
+	// State has no index: every commit would write it, and only a start and the hourly prune would read it.
+	schema = `
 CREATE TABLE inbound (
 	position      INTEGER PRIMARY KEY,
 	id            TEXT NOT NULL UNIQUE,
@@ -41,7 +42,6 @@ CREATE TABLE inbound (
 	due_ms        INTEGER NOT NULL DEFAULT 0,
 	finished_ms   INTEGER
 );
-CREATE INDEX inbound_by_state ON inbound (state, finished_ms);
 CREATE TABLE outbound (
 	position INTEGER PRIMARY KEY AUTOINCREMENT,
 	delivery TEXT NOT NULL,

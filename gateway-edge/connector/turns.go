@@ -9,8 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rs/zerolog"
-
 	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
 )
 
@@ -89,7 +87,7 @@ func (a *attempt) run() (retry bool) {
 	if err != nil {
 		a.fail(stateCompleted, err)
 	} else {
-		d.log(zerolog.DebugLevel).Str("agent", agent.ID).Dur("ms", time.Since(started)).Msg("turn ended")
+		d.log().Debug().Str("agent", agent.ID).Dur("ms", time.Since(started)).Msg("turn ended")
 	}
 	return false
 }
@@ -141,7 +139,7 @@ func (a *attempt) postpone(err error) bool {
 		a.fail(stateFailed, Fail(wire.CauseTemporary, "gave up after %d attempts to start it: %w", m.failures, err))
 		return false
 	}
-	a.delivery.log(zerolog.WarnLevel).Err(err).Stringer("retry_in", delay).Msg("turn could not start")
+	a.delivery.log().Warn().Err(err).Stringer("retry_in", delay).Msg("turn could not start")
 	return a.store.release(m) == nil
 }
 
@@ -199,7 +197,7 @@ func (a *attempt) answer(text string, aborted bool) error {
 
 func (a *attempt) fail(state string, err error) {
 	a.close()
-	a.delivery.log(zerolog.ErrorLevel).Err(err).Str("cause", causeOf(err)).Msg("turn failed")
+	a.delivery.log().Error().Err(err).Str("cause", causeOf(err)).Msg("turn failed")
 	a.finish(state, notice(a.delivery, causeOf(err)))
 }
 

@@ -151,11 +151,11 @@ func TestHandOffBackoffBlocksItsConversationAndSurvivesACrash(t *testing.T) {
 		failingHandOffs(r)
 		r.offer("e2", "dm_1")
 		r.expect("ack e2")
-		for _, seconds := range []time.Duration{1, 2, 4, 8, 16, 32, 64, 128, 180, 180} {
+		for _, seconds := range []int{1, 2, 4, 8, 16, 32, 64, 128, 180, 180} {
 			r.crash()
 			r.start()
 			r.expect("announce")
-			r.expectAfter(seconds*time.Second, "try e1")
+			r.expectAfter(time.Duration(seconds)*time.Second, "try e1")
 		}
 		r.script(func(s *serverScript) { s.hidesWorking = false })
 		r.expectAfter(60*time.Second, "working e1", "working e2")
