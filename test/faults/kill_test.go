@@ -1,8 +1,8 @@
 package faults
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"connectrpc.com/connect"
+	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/testing/protocmp"
 
 	"github.com/holdfast-chat/holdfast/gateway-edge/client"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
@@ -26,9 +28,9 @@ var (
 )
 
 const (
-	laneCount = 8
+	laneCount = 24 // Enough for the journal to commit both singly and in batches.
 	// Each sender asks this many questions at once, so that kills find messages waiting behind a turn.
-	burstMessages = 3
+	burstMessages = 2
 	// So many turns are answered between any two kills.
 	answersPerRound = 12
 	killDelayMax    = 150 * time.Millisecond
@@ -115,12 +117,27 @@ func TestKillsLoseAndDoubleNothing(t *testing.T) {
 	must(t, sending.Wait())
 	must(t, s.connector.Stop())
 
+	// What is checked is the journal's account as well as the read model's.
+	histories := func() (all [][]*holdfastv1.Message) {
+		for _, sender := range senders {
+			history, err := s.history(s.bounded(), sender.conversationID)
+			must(t, err)
+			all = append(all, history)
+		}
+		return all
+	}
+	survived := histories()
+	must(t, s.server.Stop())
+	s.harmFiles(readModelFiles, deleted)
+	s.startServer()
+	if diff := cmp.Diff(survived, histories(), protocmp.Transform()); diff != "" {
+		t.Errorf("histories (-through the kills +rebuilt):\n%s", diff)
+	}
+
 	turns := s.turns()
 	var total tally
-	for _, sender := range senders {
-		history, err := s.history(s.bounded(), sender.conversationID)
-		must(t, err)
-		lane, err := checkLane(sender.asked, history, turnsOf(sender.agent, turns))
+	for i, sender := range senders {
+		lane, err := checkLane(sender.asked, survived[i], turnsOf(sender.agent, turns))
 		if err != nil {
 			t.Fatalf("%s: %v", sender.agent, err)
 		}
@@ -149,7 +166,7 @@ func (l *sender) burst(ctx context.Context, s *system, answered *atomic.Int64) e
 			}
 			return err
 		})
-		if err := cmp.Or(err, refusal); err != nil {
+		if err := errors.Join(err, refusal); err != nil {
 			return fmt.Errorf("send %q: %w", q.text, err)
 		}
 		l.asked = append(l.asked, q)

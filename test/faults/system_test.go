@@ -21,7 +21,7 @@ import (
 const patience = time.Minute
 
 // program is every agent. It notes each turn in a file, and fails the turn when it is told "fail".
-const program = `text=$(cat); [ -n "$text" ] && echo "$text" >>'%s' && [ "$text" != fail ] && printf 'answer to %%s' "$text"`
+const program = `read -r text; [ -n "$text" ] && echo "$text" >>'%s' && [ "$text" != fail ] && printf 'answer to %%s' "$text"`
 
 var (
 	scratch string
