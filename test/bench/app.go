@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/go-json-experiment/json"
 	"github.com/nats-io/nats.go"
 
 	"github.com/holdfast-chat/holdfast/gateway-edge/client"
@@ -40,25 +39,27 @@ func subscribe(ctx context.Context, void context.CancelCauseFunc, owner *process
 	return a, conn.Flush()
 }
 
-// receive finds the chip by its name, and parses only a turn's last push.
 func (a *app) receive(push []byte) error {
-	_, chip, _ := bytes.Cut(push, []byte(`"CHIP_`))
-	chip, _, _ = bytes.Cut(chip, []byte(`"`))
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	a.chips++
-	switch string(chip) {
-	case "SENT", "RECEIVED", "WORKING":
+	switch string(field(push, `"chip"`)) {
+	case "CHIP_SENT", "CHIP_RECEIVED", "CHIP_WORKING":
 		return nil
-	case "RESPONDED":
-		var about struct {
-			MessageID string `json:"messageId"`
-		}
-		err := json.Unmarshal(push, &about)
-		a.responded[about.MessageID] = true
-		return err
+	case "CHIP_RESPONDED":
+		a.responded[string(field(push, `"messageId"`))] = true
+		return nil
 	}
 	return fmt.Errorf("a turn went wrong: %s", push)
+}
+
+// field gives the string that follows a quoted name. A chip push holds only ids and enums, so that
+// needs no parser.
+func field(push []byte, name string) []byte {
+	_, rest, _ := bytes.Cut(push, []byte(name))
+	_, rest, _ = bytes.Cut(rest, []byte(`"`))
+	value, _, _ := bytes.Cut(rest, []byte(`"`))
+	return value
 }
 
 // awaitResponded waits until every message was shown as answered, and gives the number of pushes
