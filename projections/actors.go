@@ -7,17 +7,17 @@ import (
 
 // Version gives the last version seen of an actor, or 0.
 func (m *Model) Version(_ context.Context, address string) (uint64, error) {
-	return read(m, func(s *statements) (uint64, error) { return actorVersion(s, address) })
+	return read(m, func(conn *connection) (uint64, error) { return actorVersion(conn, address) })
 }
 
-func actorVersion(s *statements, address string) (version uint64, err error) {
-	_, err = s.one("SELECT version FROM actors WHERE address = ?", []any{address}, &version)
+func actorVersion(conn *connection, address string) (version uint64, err error) {
+	_, err = conn.one("SELECT version FROM actors WHERE address = ?", []any{address}, &version)
 	return version, err
 }
 
 // Due lists the actors whose last record has a deadline no later than by, earliest first.
 func (m *Model) Due(_ context.Context, by time.Time) ([]string, error) {
-	return read(m, func(s *statements) ([]string, error) {
-		return s.texts("SELECT address FROM actors WHERE deadline_ms <= ? ORDER BY deadline_ms", by.UnixMilli())
+	return read(m, func(conn *connection) ([]string, error) {
+		return conn.texts("SELECT address FROM actors WHERE deadline_ms <= ? ORDER BY deadline_ms", by.UnixMilli())
 	})
 }

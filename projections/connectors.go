@@ -64,9 +64,9 @@ func (m *Model) ConnectorsBySetupCode(hash []byte) ([]Connector, error) {
 }
 
 func (m *Model) connectors(where string, args ...any) ([]Connector, error) {
-	return read(m, func(s *statements) (list []Connector, err error) {
+	return read(m, func(conn *connection) (list []Connector, err error) {
 		var c Connector
-		err = s.each("SELECT organization_id, id, state FROM connectors WHERE "+where, args,
+		err = conn.each("SELECT organization_id, id, state FROM connectors WHERE "+where, args,
 			func() error { list = append(list, c); return nil }, &c.OrganizationID, &c.ID, decode(&c.State))
 		return list, err
 	})
@@ -87,9 +87,9 @@ func (m *Model) Agent(organizationID, id string) (*holdfastv1.Agent, error) {
 }
 
 func (m *Model) agents(where string, args ...any) ([]*holdfastv1.Agent, error) {
-	return read(m, func(s *statements) (list []*holdfastv1.Agent, err error) {
+	return read(m, func(conn *connection) (list []*holdfastv1.Agent, err error) {
 		var id, name, localID, connectorID, connectorName string
-		err = s.each(`SELECT a.id, a.name, a.local_id, c.id, c.name FROM agents a
+		err = conn.each(`SELECT a.id, a.name, a.local_id, c.id, c.name FROM agents a
 			CROSS JOIN connectors c ON c.organization_id = a.organization_id AND c.id = a.connector_id
 			WHERE a.organization_id = ? AND `+where, args, func() error {
 			list = append(list, &holdfastv1.Agent{Id: id, Name: name, LocalId: localID, ConnectorId: connectorID, ConnectorName: connectorName})
@@ -102,7 +102,7 @@ func (m *Model) agents(where string, args ...any) ([]*holdfastv1.Agent, error) {
 // OpenLanes lists the addresses of a connector's lanes that have unfinished deliveries.
 func (m *Model) OpenLanes(organizationID, connectorID string) ([]string, error) {
 	prefix := ids.LaneAddress(organizationID, connectorID, "")
-	return read(m, func(s *statements) ([]string, error) {
-		return s.texts("SELECT DISTINCT open_in_lane FROM deliveries WHERE open_in_lane > ?1 AND open_in_lane < ?1 || '~'", prefix)
+	return read(m, func(conn *connection) ([]string, error) {
+		return conn.texts("SELECT DISTINCT open_in_lane FROM deliveries WHERE open_in_lane > ?1 AND open_in_lane < ?1 || '~'", prefix)
 	})
 }

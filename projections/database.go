@@ -11,7 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"sync"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 	"modernc.org/sqlite"
@@ -33,14 +33,16 @@ var (
 
 // database is the SQLite file: one connection that writes, and a few that read.
 type database struct {
-	writer, readers *statements
+	writer  *connection
+	readers chan *connection // The idle ones.
+	all     []*connection
 }
 
-// statements runs queries on a pool, and prepares each of them once. No query takes a context:
+// connection runs one goroutine's queries, and prepares each of them once. No query takes a context:
 // each is short, and watching a context would cost more than the query.
-type statements struct {
-	pool     *sql.DB
-	prepared sync.Map
+type connection struct {
+	pool     *sql.DB // Of one.
+	prepared map[string]*sql.Stmt
 }
 
 // openDatabase gives the file and the position that it has reached. It creates a missing file.
@@ -53,24 +55,25 @@ func openDatabase(path, epoch string) (*database, uint64, error) {
 	if err := file.Close(); err != nil {
 		return nil, 0, err
 	}
+	db := &database{readers: make(chan *connection, readersMax)}
 	// A power cut may lose the last transactions, which the journal then supplies again.
-	writer, err := openPool(path, 1, "journal_mode(WAL)", "synchronous(NORMAL)", "cache_size(-65536)", "wal_autocheckpoint(16384)")
-	if err != nil {
-		return nil, 0, err
+	db.writer, err = db.connect(path, "journal_mode(WAL)", "synchronous(NORMAL)", "cache_size(-65536)", "wal_autocheckpoint(16384)")
+	for err == nil && len(db.readers) < readersMax {
+		var reader *connection
+		reader, err = db.connect(path, "query_only(true)", "cache_size(-16384)")
+		db.readers <- reader
 	}
-	readers, err := openPool(path, readersMax, "query_only(true)", "cache_size(-16384)")
-	if err != nil {
-		return nil, 0, errors.Join(err, writer.pool.Close())
+	var position uint64
+	if err == nil {
+		position, err = db.readPosition(epoch)
 	}
-	db := &database{writer: writer, readers: readers}
-	position, err := db.readPosition(epoch)
 	if err != nil {
 		return nil, 0, errors.Join(err, db.close())
 	}
 	return db, position, nil
 }
 
-func openPool(path string, size int, pragmas ...string) (*statements, error) {
+func (db *database) connect(path string, pragmas ...string) (*connection, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -80,9 +83,10 @@ func openPool(path string, size int, pragmas ...string) (*statements, error) {
 	if err != nil {
 		return nil, err
 	}
-	pool.SetMaxOpenConns(size)
-	pool.SetMaxIdleConns(size)
-	return &statements{pool: pool}, nil
+	pool.SetMaxOpenConns(1)
+	conn := &connection{pool: pool, prepared: map[string]*sql.Stmt{}}
+	db.all = append(db.all, conn)
+	return conn, nil
 }
 
 func (db *database) readPosition(epoch string) (position uint64, err error) {
@@ -106,7 +110,11 @@ func (db *database) readPosition(epoch string) (position uint64, err error) {
 }
 
 func (db *database) close() error {
-	return errors.Join(db.readers.pool.Close(), db.writer.pool.Close())
+	var err error
+	for _, conn := range slices.Backward(db.all) { // The writer last, so that it can fold the log in.
+		err = errors.Join(err, conn.pool.Close())
+	}
+	return err
 }
 
 func removeDatabase(path string) error {
@@ -128,21 +136,20 @@ func isCorrupt(err error) bool {
 	return errors.Is(err, errUnreadable)
 }
 
-func (s *statements) prepare(query string) (*sql.Stmt, error) {
-	if cached, ok := s.prepared.Load(query); ok {
-		statement, _ := cached.(*sql.Stmt)
+func (conn *connection) prepare(query string) (*sql.Stmt, error) {
+	if statement, ok := conn.prepared[query]; ok {
 		return statement, nil
 	}
-	statement, err := s.pool.PrepareContext(context.Background(), query)
+	statement, err := conn.pool.PrepareContext(context.Background(), query)
 	if err == nil {
-		s.prepared.Store(query, statement) // Closed with the pool.
+		conn.prepared[query] = statement // Closed with the pool.
 	}
 	return statement, err
 }
 
 // exec gives how many rows the query changed.
-func (s *statements) exec(query string, args ...any) (int64, error) {
-	statement, err := s.prepare(query)
+func (conn *connection) exec(query string, args ...any) (int64, error) {
+	statement, err := conn.prepare(query)
 	if err != nil {
 		return 0, err
 	}
@@ -153,9 +160,19 @@ func (s *statements) exec(query string, args ...any) (int64, error) {
 	return result.RowsAffected()
 }
 
+// consistently runs several queries on one state of the file.
+func (conn *connection) consistently(queries func() error) error {
+	if _, err := conn.exec("BEGIN"); err != nil {
+		return err
+	}
+	err := queries()
+	_, endErr := conn.exec("COMMIT")
+	return errors.Join(err, endErr)
+}
+
 // each scans every row into the same places, and calls visit after each. visit must not query.
-func (s *statements) each(query string, args []any, visit func() error, into ...any) error {
-	statement, err := s.prepare(query)
+func (conn *connection) each(query string, args []any, visit func() error, into ...any) error {
+	statement, err := conn.prepare(query)
 	if err != nil {
 		return err
 	}
@@ -176,15 +193,15 @@ func (s *statements) each(query string, args []any, visit func() error, into ...
 }
 
 // one scans the only row, and reports whether there was one.
-func (s *statements) one(query string, args []any, into ...any) (found bool, err error) {
-	err = s.each(query, args, func() error { found = true; return nil }, into...)
+func (conn *connection) one(query string, args []any, into ...any) (found bool, err error) {
+	err = conn.each(query, args, func() error { found = true; return nil }, into...)
 	return found, err
 }
 
 // texts gives the one column of every row.
-func (s *statements) texts(query string, args ...any) (list []string, err error) {
+func (conn *connection) texts(query string, args ...any) (list []string, err error) {
 	var text string
-	err = s.each(query, args, func() error { list = append(list, text); return nil }, &text)
+	err = conn.each(query, args, func() error { list = append(list, text); return nil }, &text)
 	return list, err
 }
 

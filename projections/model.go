@@ -215,8 +215,8 @@ func (m *Model) Sync(ctx context.Context) error { return m.WaitFor(ctx, m.journa
 
 // Check reads the whole file, and has it rebuilt if it is damaged.
 func (m *Model) Check(ctx context.Context) {
-	_, _ = read(m, func(s *statements) (verdict string, err error) {
-		if err = s.pool.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err == nil && verdict != "ok" {
+	_, _ = read(m, func(conn *connection) (verdict string, err error) {
+		if err = conn.pool.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err == nil && verdict != "ok" {
 			err = errUnreadable
 		}
 		return verdict, err
@@ -231,14 +231,16 @@ func (m *Model) Close() error {
 	return m.db.close()
 }
 
-// read runs queries on the readers' pool, and reports a damaged file for rebuilding.
-func read[T any](m *Model, queries func(*statements) (T, error)) (T, error) {
+// read runs queries on a reader's connection, and reports a damaged file for rebuilding.
+func read[T any](m *Model, queries func(*connection) (T, error)) (T, error) {
 	m.files.RLock()
 	defer m.files.RUnlock()
 	if m.db == nil {
 		return *new(T), ErrStopped
 	}
-	result, err := queries(m.db.readers)
+	reader := <-m.db.readers
+	defer func() { m.db.readers <- reader }()
+	result, err := queries(reader)
 	if isCorrupt(err) {
 		select {
 		case m.corrupt <- m.db:

@@ -6,24 +6,24 @@ import (
 
 // UserByEmail gives the id of the account with this address, or nothing.
 func (m *Model) UserByEmail(email string) (string, error) {
-	return read(m, func(s *statements) (id string, err error) {
-		_, err = s.one("SELECT id FROM accounts WHERE email = ?", []any{email}, &id)
+	return read(m, func(conn *connection) (id string, err error) {
+		_, err = conn.one("SELECT id FROM accounts WHERE email = ?", []any{email}, &id)
 		return id, err
 	})
 }
 
 // OrganizationsOf lists the organizations that a person belongs to.
 func (m *Model) OrganizationsOf(userID string) ([]string, error) {
-	return read(m, func(s *statements) ([]string, error) {
-		return s.texts("SELECT organization_id FROM members WHERE user_id = ? ORDER BY 1", userID)
+	return read(m, func(conn *connection) ([]string, error) {
+		return conn.texts("SELECT organization_id FROM members WHERE user_id = ? ORDER BY 1", userID)
 	})
 }
 
 // Conversations lists a person's conversations in order of id, starting after one.
 func (m *Model) Conversations(organizationID, userID, after string, limit int) ([]*journalv1.Conversation, error) {
-	return read(m, func(s *statements) (list []*journalv1.Conversation, err error) {
+	return read(m, func(conn *connection) (list []*journalv1.Conversation, err error) {
 		var c *journalv1.Conversation
-		err = s.each("SELECT state FROM conversations WHERE organization_id = ? AND user_id = ? AND id > ? ORDER BY id LIMIT ?",
+		err = conn.each("SELECT state FROM conversations WHERE organization_id = ? AND user_id = ? AND id > ? ORDER BY id LIMIT ?",
 			[]any{organizationID, userID, after, limit}, func() error { list = append(list, c); return nil }, decode(&c))
 		return list, err
 	})

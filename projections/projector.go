@@ -18,7 +18,7 @@ const (
 // projector turns records into rows. Rare changes go straight into the open transaction. Those that
 // come with every turn are merged in memory until the flush.
 type projector struct {
-	db     *statements
+	db     *connection
 	epoch  string
 	pusher Pusher // Nil while catching up.
 
@@ -38,7 +38,7 @@ type actorChange struct {
 	deadlineMs int64
 }
 
-func newProjector(db *statements, epoch string) *projector {
+func newProjector(db *connection, epoch string) *projector {
 	conversations, _ := lru.NewLRU[string, *journalv1.Conversation](conversationsCachedMax, nil) // Fails only for a size below one.
 	return &projector{db: db, epoch: epoch, actors: map[string]*actorChange{}, messages: map[string]*Message{}, conversations: conversations}
 }

@@ -63,7 +63,7 @@ type natsLogger struct {
 
 func (l *natsLogger) Tracef(string, ...any)              {}
 func (l *natsLogger) Debugf(string, ...any)              {}
-func (l *natsLogger) Noticef(format string, args ...any) { l.log.Debug().Msgf(format, args...) }
+func (l *natsLogger) Noticef(format string, args ...any) { l.log.Trace().Msgf(format, args...) }
 func (l *natsLogger) Warnf(format string, args ...any)   { l.log.Warn().Msgf(format, args...) }
 func (l *natsLogger) Errorf(format string, args ...any)  { l.log.Error().Msgf(format, args...) }
 

@@ -114,7 +114,7 @@ func applyLate(d *journalv1.Delivery, step *journalv1.Step) bool {
 		// It keeps its outcome for the record, but no longer counts towards the chip.
 		d.SupersededBy = step.RetryId
 		return true
-	case step.Kind == Replied && d.Stopped:
+	case step.Kind == Replied && d.Stopped && d.SupersededBy == "":
 		return true // Part of its story, but the person's decision stands.
 	case step.Kind == Replied:
 	case d.State != Failed || d.FailureReason == AgentTurnFailed:

@@ -72,7 +72,7 @@ func (t Timings) report(lane *journalv1.Lane, news *journalv1.Step, now time.Tim
 			return nil
 		}
 		return steps(&journalv1.Step{DeliveryId: news.DeliveryId, Kind: news.Kind, MessageId: news.MessageId, DueMs: now.Add(t.ReplyTimeout).UnixMilli()})
-	case delivery.Replied, delivery.StayedSilent:
+	case delivery.Replied:
 		return steps(append([]*journalv1.Step{news}, withdrawRetries(lane, news)...)...)
 	case delivery.GaveUp:
 		if !inFlight && news.FailureReason == delivery.ConnectorRejected {

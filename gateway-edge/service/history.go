@@ -34,16 +34,16 @@ func (s *Service) ListMessages(ctx context.Context, by Member, request *holdfast
 	if err := s.model.Sync(ctx); err != nil {
 		return nil, err
 	}
-	response := &holdfastv1.ListMessagesResponse{Position: s.position(s.model.Position())}
-	messages, more, err := s.model.History(c.Id, before, size)
+	page, err := s.model.History(c.Id, before, size)
 	if err != nil {
 		return nil, err
 	}
-	for _, message := range messages {
+	response := &holdfastv1.ListMessagesResponse{Position: s.position(page.Position)}
+	for _, message := range page.Messages {
 		response.Messages = append(response.Messages, message.Public())
 	}
-	if more {
-		response.NextPageToken = strconv.FormatUint(messages[0].Sequence, 10)
+	if page.HasOlder {
+		response.NextPageToken = strconv.FormatUint(page.Messages[0].Sequence, 10)
 	}
 	return response, nil
 }

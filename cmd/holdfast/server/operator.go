@@ -19,6 +19,8 @@ import (
 
 const (
 	operatorSocket = "operator.sock"
+	// publicURLFile tells operator commands the server's address while it is not running.
+	publicURLFile = "public-url"
 	// socketPathBytesMax is below every system's limit on the path of a socket.
 	socketPathBytesMax = 100
 	// startPatience is how long an operator command waits for a server that is still starting.
@@ -72,7 +74,8 @@ func answers(ctx context.Context, dir string) bool {
 // Operate calls do with the operator's API of the server that is running on a data folder. If none is,
 // it opens the store itself for as long as do takes.
 func Operate(ctx context.Context, dataDir string, log zerolog.Logger, do func(holdfastv1connect.OperatorServiceClient) error) (err error) {
-	s := &Server{config: Config{DataDir: dataDir, Log: log}.withDefaults()}
+	publicURL, _ := os.ReadFile(filepath.Join(dataDir, publicURLFile)) // A folder that was never served has none.
+	s := &Server{config: Config{DataDir: dataDir, PublicURL: string(publicURL), Log: log}.withDefaults()}
 	defer func() { err = errors.Join(err, s.stop()) }()
 	for giveUp := time.Now().Add(startPatience); !answers(ctx, s.config.DataDir); time.Sleep(lockRetry) {
 		if s.node, err = Open(ctx, s.config); err == nil {

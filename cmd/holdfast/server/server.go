@@ -9,6 +9,8 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -64,6 +66,9 @@ func (s *Server) start(ctx context.Context, config Config) error {
 		return err
 	}
 	s.ready.Store(s.node)
+	if err := os.WriteFile(filepath.Join(s.config.DataDir, publicURLFile), []byte(s.config.PublicURL), 0o600); err != nil {
+		return err
+	}
 	return s.serveOperator(ctx)
 }
 
@@ -85,6 +90,9 @@ func (s *Server) listen(ctx context.Context, config Config) error {
 		return errors.Join(fmt.Errorf("plain HTTP on %s would expose passwords and messages; give --tls-cert and --tls-key, or --behind-proxy if a proxy ends TLS", address), listener.Close())
 	}
 	if config.PublicURL == "" {
+		if address.IP.IsUnspecified() || config.BehindProxy {
+			return errors.Join(errors.New("give --public-url, since the address that others reach this server at cannot be told from --listen"), listener.Close())
+		}
 		config.PublicURL = s.url
 	}
 	s.config = config.withDefaults()
