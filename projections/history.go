@@ -2,6 +2,7 @@ package projections
 
 import (
 	"cmp"
+	"hash/crc32"
 	"math"
 
 	"github.com/holdfast-chat/holdfast/actors/delivery"
@@ -58,10 +59,18 @@ func (p *Page) load(conn *connection, conversationID string, before uint64, limi
 	return findWhatIsAhead(conn, p.Messages...)
 }
 
+func idKey(id string) int64 { return int64(int32(crc32.ChecksumIEEE([]byte(id)))) }
+
+// sequenceOf gives a message's sequence, or 0.
+func sequenceOf(conn *connection, id string) (sequence int64, err error) {
+	_, err = conn.one("SELECT sequence FROM messages WHERE id_key = ? AND id = ?", []any{idKey(id), id}, &sequence)
+	return sequence, err
+}
+
 func loadMessage(conn *connection, id string) (*Message, error) {
 	// Most look-ups are for a new id, and asking for one column makes that miss far cheaper.
-	var sequence int64
-	if found, err := conn.one("SELECT sequence FROM messages WHERE id = ?", []any{id}, &sequence); !found {
+	sequence, err := sequenceOf(conn, id)
+	if sequence == 0 {
 		return nil, err
 	}
 	list, err := loadMessages(conn, "sequence = ?", sequence)

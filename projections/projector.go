@@ -66,13 +66,13 @@ func (p *projector) apply(entry *streams.Entry) error {
 			err = p.storeMessage(entry, texts, id, event)
 			texts++
 		case *journalv1.Event_Step:
-			err = p.step(body.Step, event.AtMs)
+			err = p.step(body.Step, event.AtMs, entry.Sequence)
 		case *journalv1.Event_DeliveryQueued:
 			err = p.queued(body.DeliveryQueued)
 		case *journalv1.Event_RetryRequested:
 			err = p.retry(body.RetryRequested.Route, entry.Sequence, event.AtMs)
 		case *journalv1.Event_ReplyPromoted:
-			err = p.promote(body.ReplyPromoted, entry.Sequence)
+			err = p.promote(id, body.ReplyPromoted, entry.Sequence)
 		case *journalv1.Event_ConversationOpened:
 			opened := body.ConversationOpened
 			err = p.exec("INSERT INTO conversations VALUES (?, ?, ?, ?)", id, organizationID, opened.UserId, encode(opened))

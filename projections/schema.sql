@@ -59,12 +59,14 @@ CREATE INDEX conversations_by_user ON conversations (organization_id, user_id);
 CREATE TABLE messages (
   sequence        INTEGER PRIMARY KEY, -- Of its text in the journal.
   id              TEXT NOT NULL,
+  id_key          INTEGER NOT NULL,
   conversation_id TEXT NOT NULL,
   created_ms      INTEGER NOT NULL,
   stored          BLOB NOT NULL,
   text            TEXT NOT NULL
 ) STRICT;
-CREATE INDEX messages_by_id ON messages (id);
+-- Ids are random, so each one touches another page of their index. A checksum makes it a third the size.
+CREATE INDEX messages_by_id ON messages (id_key);
 CREATE INDEX messages_by_conversation ON messages (conversation_id);
 
 CREATE TABLE deliveries (

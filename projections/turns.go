@@ -79,7 +79,7 @@ func (p *projector) retry(route *journalv1.Route, sequence uint64, atMs int64) e
 	return err
 }
 
-func (p *projector) step(step *journalv1.Step, atMs int64) error {
+func (p *projector) step(step *journalv1.Step, atMs int64, sequence uint64) error {
 	message, err := p.delivered(step.DeliveryId)
 	if err != nil {
 		return err
@@ -88,10 +88,15 @@ func (p *projector) step(step *journalv1.Step, atMs int64) error {
 	if d == nil {
 		return missing(step.DeliveryId)
 	}
-	if delivery.Apply(d.Delivery, step) {
-		d.note(step, atMs)
-		p.touch(message)
-		p.move(message)
+	if !delivery.Apply(d.Delivery, step) {
+		return nil
+	}
+	d.note(step, atMs)
+	p.touch(message)
+	p.move(message)
+	// A lane's own steps in one record are pushed as one, so that nothing flickers. The agent's are each shown.
+	if step.Kind == delivery.Acknowledged || step.Kind == delivery.Worked {
+		return p.pushChips(sequence)
 	}
 	return nil
 }
@@ -117,13 +122,19 @@ func (d *Delivery) note(step *journalv1.Step, atMs int64) {
 }
 
 // promote turns a progress message, with all its parts, into a reply.
-func (p *projector) promote(promoted *journalv1.ReplyPromoted, sequence uint64) error {
+func (p *projector) promote(conversationID string, promoted *journalv1.ReplyPromoted, sequence uint64) error {
 	if err := p.writeMessages(); err != nil {
 		return err
 	}
-	// The first part is missing if a connector skipped it.
-	parts, err := loadMessages(p.db, `conversation_id = (SELECT conversation_id FROM messages WHERE id = ?1)
-		AND sequence >= (SELECT min(sequence) FROM messages WHERE id IN (?1, ?2))`, promoted.MessageId, promoted.FirstPartId)
+	last, err := sequenceOf(p.db, promoted.MessageId)
+	if err != nil {
+		return err
+	}
+	first, err := sequenceOf(p.db, promoted.FirstPartId) // There may be none.
+	if err != nil {
+		return err
+	}
+	parts, err := loadMessages(p.db, "conversation_id = ? AND sequence BETWEEN ? AND ?", conversationID, min(cmp.Or(first, last), last), last)
 	if err != nil {
 		return err
 	}
@@ -162,8 +173,8 @@ func (p *projector) writeMessages() error {
 func (p *projector) writeMessage(message *Message) error {
 	sequence := int64(message.Sequence)
 	if !message.written {
-		if err := p.exec("INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?)",
-			sequence, message.Stored.Id, message.ConversationID, message.CreatedMs, encode(message.Stored), message.Text); err != nil {
+		if err := p.exec("INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?)",
+			sequence, message.Stored.Id, idKey(message.Stored.Id), message.ConversationID, message.CreatedMs, encode(message.Stored), message.Text); err != nil {
 			return err
 		}
 	}

@@ -55,7 +55,7 @@ func (k *keyring) seal(ctx context.Context, organization string, text *journalv1
 	return proto.Marshal(&journalv1.SealedText{
 		MessageId: text.MessageId,
 		KeyDay:    name.day,
-		Sealed:    key.Seal(nil, nil, []byte(text.Text), []byte(text.MessageId)),
+		Sealed:    key.Seal(nil, nil, []byte(text.Text), []byte(text.MessageId)), //nolint:gosec // This cipher draws its own nonce.
 	})
 }
 

@@ -2,6 +2,7 @@ package connector_test
 
 import (
 	"errors"
+	"slices"
 	"testing"
 	"time"
 
@@ -23,7 +24,7 @@ func TestRules(t *testing.T) {
 		connector.OpenSocket{TokenHash: token},
 		connector.Announce{Connection: 1, Agents: agents},
 	}
-	then := func(commands ...any) []any { return append(ready[:len(ready):len(ready)], commands...) }
+	then := func(commands ...any) []any { return slices.Concat(ready, commands) }
 	live := &journalv1.Link{Connection: 1}
 	// The n-th command is decided at n seconds, counting from 0.
 	graceFrom := func(second int64) *journalv1.Link { return &journalv1.Link{GraceUntilMs: (second + 120) * 1000} }
@@ -57,7 +58,7 @@ func TestRules(t *testing.T) {
 				decision *journalv1.Decision
 				err      error
 			)
-			for second, command := range append(tc.given[:len(tc.given):len(tc.given)], tc.when) {
+			for second, command := range append(slices.Clip(tc.given), tc.when) {
 				decision, err = connector.Rules{CloseGrace: connector.DefaultCloseGrace}.Decide(state, command, time.Unix(int64(second), 0))
 				for _, event := range decision.GetEvents() {
 					state = connector.Evolve(state, event)

@@ -22,10 +22,10 @@ const (
 const (
 	// Lower case only, since OpenClaw lower-cases the ids in its session keys.
 	alphabet   = "abcdefghijklmnopqrstuvwxyz234567"
-	hashBytes  = 16
-	hashLength = 26
+	hashBytes  = 12
+	hashLength = 20
 	// attemptLength is how much of the end of a delivery id differs between its retries.
-	attemptLength = 12
+	attemptLength = 10
 )
 
 var encoding = base32.NewEncoding(alphabet).WithPadding(base32.NoPadding)

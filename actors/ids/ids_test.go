@@ -12,10 +12,10 @@ func TestIDsNeverChange(t *testing.T) {
 	conversation := DirectOf("user_1", agent)
 	delivery := Delivery(conversation, PersonMessage(conversation, "user_1", "c1"), agent, "con_1")
 	for got, want := range map[string]string{
-		agent:                       "agt_cyyaps3nedjbwroiplslddyac4",
-		delivery:                    "dm_ijbbk4i3yc6kce3fdirfkmvavq.m2tmun24d4w2mlsglavbovkjfa3v47moamz3irl522yocddoyd4a",
-		Retry(delivery, "epoch"):    "dm_ijbbk4i3yc6kce3fdirfkmvavq.m2tmun24d4w2mlsglavbovkjfa3v47moamz3irl5hze6a4yy76fc",
-		AgentMessage("con_1", "q1"): "msg_yoh3ye2tw5a37tfe2on222pybe",
+		agent:                       "agt_cyyaps3nedjbwroiplsa",
+		delivery:                    "dm_fk5l52cavwchr3dhsclq.cuceqrtosqpm2hcjbuaaefq2m53lhp4xzdtlpsrq",
+		Retry(delivery, "epoch"):    "dm_fk5l52cavwchr3dhsclq.cuceqrtosqpm2hcjbuaaefq2m53lhpt44ouel7sp",
+		AgentMessage("con_1", "q1"): "msg_yoh3ye2tw5a37tfe2onq",
 	} {
 		if got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -190,7 +190,8 @@ func TestALostLastRecordIsDamage(t *testing.T) {
 		r.write(a, note{text: "two"})
 		shorter := newRig(r.t, &disk{entries: r.disk.entries[:1]})
 		defer shorter.Close()
-		shorter.Runtime.ReadModel = r.disk
+		synctest.Wait()
+		shorter.ReadModel = r.disk
 		shorter.write(a, note{text: "three"})
 		shorter.want(&shorter.answers, "three?")
 		if !errors.Is(shorter.damage, streams.ErrDamaged) {

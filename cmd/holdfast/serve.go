@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"os"
+	"runtime/debug"
 	"strconv"
 	"time"
 
@@ -12,6 +14,9 @@ import (
 	"github.com/holdfast-chat/holdfast/cmd/holdfast/server"
 	"github.com/holdfast-chat/holdfast/gateway-edge/service"
 )
+
+// gcPercent trades memory for time: a busy server holds little and makes much garbage.
+const gcPercent = 400
 
 type serveCommand struct {
 	Data        string `default:"${data}" placeholder:"DIR" help:"Folder that holds everything (default: ${default})."`
@@ -44,6 +49,9 @@ func serveDefaults() kong.Vars {
 }
 
 func (c *serveCommand) Run(ctx context.Context, log zerolog.Logger, console *console) error {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	running, err := server.Start(ctx, server.Config{
 		DataDir: c.Data, Listen: c.Listen, PublicURL: c.PublicURL, SetupToken: c.SetupToken,
 		TLSCert: c.TLSCert, TLSKey: c.TLSKey, BehindProxy: c.BehindProxy, Log: log,

@@ -111,14 +111,13 @@ func (s *session) parting() service.Parting {
 }
 
 func (s *session) logEnd() {
-	cause := context.Cause(s.ctx)
-	event := s.log.Debug()
+	cause, level := context.Cause(s.ctx), zerolog.DebugLevel
 	if c, ok := errors.AsType[closure](cause); ok && c != errRestart {
-		event = s.log.Info()
+		level = zerolog.InfoLevel
 	} else if peer, ok := errors.AsType[*websocket.CloseError](cause); ok {
 		cause = &websocket.CloseError{Code: peer.Code} // Its text is the peer's, and could be anything.
 	}
-	event.Str("connector", s.gateway.ConnectorID).AnErr("reason", cause).Msg("a connector's socket closed")
+	s.log.WithLevel(level).Str("connector", s.gateway.ConnectorID).AnErr("reason", cause).Msg("a connector's socket closed")
 }
 
 // read gives the next frame, or late if none comes in time. With [wire.ErrBadField] it gives a frame too.

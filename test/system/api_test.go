@@ -126,7 +126,7 @@ func TestEveryMethodNeedsATokenAndAMembership(t *testing.T) {
 				}
 				if method.Name() != "GetSelf" {
 					want(owner, "", http.StatusBadRequest)
-					want(owner, "org_"+strings.Repeat("a", 26), http.StatusNotFound)
+					want(owner, "org_"+strings.Repeat("a", 20), http.StatusNotFound)
 					want(owner, "_.>", http.StatusNotFound)
 				}
 			}
@@ -153,7 +153,7 @@ func TestSendRefusals(t *testing.T) {
 			{p.conversation, "", strings.Repeat("x", 2<<20), connect.CodeResourceExhausted, "larger than"},
 			{p.conversation, strings.Repeat("x", 257), "hi", connect.CodeInvalidArgument, "clientMessageId"},
 			{"", "", "hi", connect.CodeInvalidArgument, "conversationId is missing"},
-			{"dm_" + strings.Repeat("a", 26), "", "hi", connect.CodeNotFound, "no such conversation"},
+			{"dm_" + strings.Repeat("a", 20), "", "hi", connect.CodeNotFound, "no such conversation"},
 			{"a.b >", "", "hi", connect.CodeNotFound, "no such conversation"},
 		} {
 			_, err := w.trySend(tc.conversation, tc.clientID, tc.text)
@@ -164,7 +164,7 @@ func TestSendRefusals(t *testing.T) {
 		wantRefusal(w.t, err, connect.CodeNotFound, "threadId")
 		_, err = w.api.Chat.RetryDelivery(w.ctx(), &v1.RetryDeliveryRequest{OrganizationId: w.org, ConversationId: p.conversation, DeliveryId: elsewhere.Deliveries[0].Id})
 		wantRefusal(w.t, err, connect.CodeNotFound, "no such delivery")
-		for _, id := range []string{"", "x", p.conversation + "." + strings.Repeat("a", 52)} {
+		for _, id := range []string{"", "x", p.conversation + "." + strings.Repeat("a", 40)} {
 			_, err = w.api.Chat.RetryDelivery(w.ctx(), &v1.RetryDeliveryRequest{OrganizationId: w.org, ConversationId: p.conversation, DeliveryId: id})
 			wantRefusal(w.t, err, connect.CodeNotFound, "no such delivery")
 		}
@@ -256,8 +256,7 @@ func TestAnAppHearsItsOwnPushesAndCanDoNothingElse(t *testing.T) {
 
 		p := w.peer()
 		offer := p.offer("question")
-		p.say(frame{"type": "ack", "event_id": offer["event_id"]})
-		p.say(frame{"type": "status", "event_id": offer["event_id"], "state": "working"})
+		p.say(frame{"type": "ack", "event_id": offer["event_id"]}, frame{"type": "status", "event_id": offer["event_id"], "state": "working"})
 		p.say(answer(offer, "a", "answer"))
 		var got []string
 		for {

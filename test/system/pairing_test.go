@@ -89,7 +89,7 @@ func TestAWrongCredentialGetsNoSocket(t *testing.T) {
 			"garbage":                 {token: "hfc.*.>.x"},
 			"a wrong secret":          {token: a.ConnectorToken + "x"},
 			"another's secret":        {token: strings.Replace(a.ConnectorToken, a.ConnectorID, b.ConnectorID, 1)},
-			"no such connector":       {token: strings.Replace(a.ConnectorToken, a.ConnectorID, "con_"+strings.Repeat("a", 26), 1)},
+			"no such connector":       {token: strings.Replace(a.ConnectorToken, a.ConnectorID, "con_"+strings.Repeat("a", 20), 1)},
 			"a person's token":        {token: w.token},
 			"the right one, in a URL": {query: "?token=" + a.ConnectorToken},
 		} {

@@ -150,7 +150,7 @@ func (s *scenario) command(verb string, names []string, options map[string]strin
 	case "wait":
 		time.Sleep(must(time.ParseDuration(name))(s.t))
 	case "restart":
-		s.world.stop()
+		s.stop()
 		s.printFrames()
 		time.Sleep(must(time.ParseDuration(cmp.Or(options["down"], "0s")))(s.t))
 		s.start()
@@ -350,7 +350,7 @@ func (s *scenario) checkRebuild() {
 		return traces
 	}
 	before := read()
-	s.world.stop()
+	s.stop()
 	if err := os.Remove(filepath.Join(s.config.DataDir, projections.FileName)); err != nil {
 		s.t.Fatal(err)
 	}

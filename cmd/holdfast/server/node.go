@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"net/http/pprof"
+	"slices"
 	"sync"
 
 	"github.com/holdfast-chat/holdfast/actors/runtime"
@@ -119,8 +120,8 @@ func (n *Node) Failed() <-chan struct{} { return n.failed.Done() }
 // Close stops the node. It gives what made the node fail, if anything did.
 func (n *Node) Close() error {
 	var err error
-	for i := len(n.closers) - 1; i >= 0; i-- {
-		err = errors.Join(err, n.closers[i]())
+	for _, closer := range slices.Backward(n.closers) {
+		err = errors.Join(err, closer())
 	}
 	n.closers = nil
 	return cmp.Or(context.Cause(n.failed), err)
