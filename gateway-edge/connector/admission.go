@@ -34,7 +34,7 @@ func (c *connector) admit(ctx context.Context, s *socket, arrivals chan *wire.Fr
 				c.open.find(frame.EventID).end()
 			case frame.Type == wire.TypeInbound:
 				s.write(ack)
-				c.open.find(frame.EventID).signal() // A repeated ack is not progress.
+				c.open.find(frame.EventID).offeredAgain()
 			}
 		}
 	}

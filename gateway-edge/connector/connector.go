@@ -46,7 +46,11 @@ var (
 	ErrWrongConnector = errors.New("the server takes this credential for another connector")
 )
 
-const pruneInterval = time.Hour
+const (
+	pruneInterval = time.Hour
+	// stopNewsWait is the server's time, after a connect, to say that a resumed message was stopped.
+	stopNewsWait = 2 * time.Second
+)
 
 type connector struct {
 	Config
@@ -142,7 +146,21 @@ func (c *connector) resume(ctx context.Context) error {
 		c.queueSend(c.track(ctx, send.head().EventID, send.head().ChannelID), send, true)
 	}
 	for _, message := range messages {
+		c.holdUntilConfirmed(c.track(ctx, message.id, message.conversation))
 		c.queueTurn(ctx, message)
 	}
 	return nil
+}
+
+// holdUntilConfirmed keeps a turn that a person stopped or retried in our absence from running again.
+// On connecting, the server offers a message that it still waits for, and answers the working signal
+// of a stopped one with a stop. Of one that has timed out it says nothing, and a reply is still welcome.
+func (c *connector) holdUntilConfirmed(d *delivery) {
+	held, confirm := context.WithCancel(d.ctx)
+	d.confirm = confirm
+	c.turns.push(d.conversation, func() {
+		if _, err := c.link.await(held); err == nil {
+			sleep(held, stopNewsWait)
+		}
+	})
 }

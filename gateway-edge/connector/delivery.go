@@ -19,6 +19,7 @@ type delivery struct {
 	id, conversation string
 	ctx              context.Context // Ends with the delivery, or at shutdown.
 	cancel           func()
+	confirm          func() // Set if the last process left the message; lets its turn start.
 	beat             *time.Timer
 	owner            *connector
 }
@@ -28,7 +29,7 @@ type openDeliveries struct {
 	byID map[string]*delivery
 }
 
-// find gives nil for a delivery that is not open, which signal and end accept.
+// find gives nil for a delivery that is not open, which signal, offeredAgain and end accept.
 func (o *openDeliveries) find(id string) *delivery {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -70,6 +71,14 @@ func (d *delivery) signal() {
 	d.beat.Reset(wire.WorkingInterval)
 	if s, _ := d.owner.link.current(); s != nil {
 		s.write(&wire.Frame{Type: wire.TypeStatus, EventID: d.id, State: wire.StateWorking})
+	}
+}
+
+// offeredAgain takes note that the server still waits for the delivery.
+func (d *delivery) offeredAgain() {
+	d.signal() // A repeated ack is not progress.
+	if d != nil && d.confirm != nil {
+		d.confirm()
 	}
 }
 

@@ -197,7 +197,7 @@ func TestProgressOfASecondAttemptHasItsOwnID(t *testing.T) {
 		r.must(r.turns["e1"].Progress("first"))
 		first := r.lastOutbound().OutboundID
 		r.crash()
-		r.start()
+		r.resume("e1")
 		r.must(r.turns["e1"].Progress("second"))
 		wantEqual(r.t, "same id", r.lastOutbound().OutboundID == first, false)
 	})

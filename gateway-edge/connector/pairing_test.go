@@ -47,8 +47,10 @@ func TestANewCodeKeepsTheQueueOfTheSameConnectorOnly(t *testing.T) {
 		}
 		repair("CODE-2", "con_2")
 		r.expect("announce")
+		r.expectAfter(time.Minute)
 		repair("CODE-3", "con_1")
-		r.expect("announce", "turn e1")
+		r.offer("e1", "dm_1")
+		wantEqual(r.t, "attempt", r.turns["e1"].Attempt, 2)
 		repair("CODE-1", "con_1")
 		wantEqual(r.t, "pairings", len(r.pairings), 3)
 	})

@@ -107,6 +107,12 @@ func (r *rig) start() {
 	synctest.Wait()
 }
 
+// resume starts the connector, and offers it again a message that it already has, as a server would.
+func (r *rig) resume(id string) {
+	r.start()
+	r.offer(id, "dm_1")
+}
+
 // crash leaves the state folder as kill -9 would at this moment, and forgets the orderly stop.
 func (r *rig) crash() {
 	synctest.Wait()

@@ -74,8 +74,11 @@ func TestAConversationIsAnsweredInOrderAndHoldsUpNoOther(t *testing.T) {
 		r.expect("ack e3", "ack e2")
 		r.begin("other", "dm_2")
 		r.crash()
-		r.start()
-		r.expect("announce", "turn e1", "turn other")
+		r.resume("e1")
+		r.offer("other", "dm_2")
+		r.offer("e3", "dm_1")
+		r.offer("e2", "dm_1")
+		r.expect("announce", "ack e1", "ack e2", "ack e3", "ack other", "turn e1", "turn other")
 		r.end("e1", "one", nil)
 		r.expect("reply e1 one", "turn e3")
 		r.end("e3", "", errNotReady)
@@ -153,8 +156,8 @@ func TestHandOffBackoffBlocksItsConversationAndSurvivesACrash(t *testing.T) {
 		r.expect("ack e2")
 		for _, seconds := range []int{1, 2, 4, 8, 16, 32, 64, 128, 180, 180} {
 			r.crash()
-			r.start()
-			r.expect("announce")
+			r.resume("e1")
+			r.expect("announce", "ack e1")
 			r.expectAfter(time.Duration(seconds)*time.Second, "try e1")
 		}
 		r.script(func(s *serverScript) { s.hidesWorking = false })
@@ -181,8 +184,8 @@ func TestDeadLettersNeedEightAttemptsAndADay(t *testing.T) {
 				}
 				r.crash()
 				time.Sleep(tc.age - time.Since(began))
-				r.start()
-				r.expect(append(tc.then, "announce", "try e1")...)
+				r.resume("e1")
+				r.expect(append(tc.then, "announce", "ack e1", "try e1")...)
 			})
 		})
 	}
@@ -225,13 +228,14 @@ func TestAnInterruptedTurnRunsAgainAtOnceButNotForEver(t *testing.T) {
 				r.expect("ack e2")
 				for _, attempt := range []int{2, 3} {
 					interrupt(r)
-					r.start()
-					r.expect("announce", "turn e1")
+					r.resume("e1")
+					r.expect("announce", "ack e1", "turn e1")
 					wantEqual(r.t, "attempt", r.turns["e1"].Attempt, attempt)
 				}
 				interrupt(r)
-				r.start()
-				r.expect("announce", "notice e1 temporary", "turn e2")
+				r.resume("e1")
+				r.offer("e2", "dm_1")
+				r.expect("announce", "ack e1", "ack e2", "notice e1 temporary", "turn e2")
 			})
 		})
 	}
@@ -248,8 +252,8 @@ func TestGivingWayToAShutdownIsNotSilence(t *testing.T) {
 		r.offer("e1", "dm_1")
 		r.must(r.stop())
 		r.take()
-		r.start()
-		r.expect("announce", "turn e1")
+		r.resume("e1")
+		r.expect("announce", "ack e1", "turn e1")
 	})
 }
 
@@ -269,7 +273,8 @@ func TestAQueuedMessageThatCannotRunEndsInANotice(t *testing.T) {
 			r.crash()
 			spoil(r)
 			r.start()
-			r.expect("announce", "notice e1 "+cause)
+			r.expect("announce")
+			r.expectAfter(2*time.Second, "notice e1 "+cause)
 		})
 	}
 }
@@ -339,6 +344,35 @@ func TestAPersonStopsATurn(t *testing.T) {
 		r.offer("queued", "dm_1")
 		r.expect("announce", "ack running", "ack queued")
 	})
+}
+
+func TestAResumedTurnWaitsToHearWhetherItWasStopped(t *testing.T) {
+	for name, then := range map[string]func(*rig){
+		"stopped": func(r *rig) {
+			time.Sleep(2*time.Second - tick)
+			r.send(&wire.Frame{Type: wire.TypeTurnStop, EventID: "e1", ChannelID: "dm_1"})
+			r.expectAfter(time.Hour)
+			r.begin("e2", "dm_1")
+		},
+		"offered again": func(r *rig) {
+			r.offer("e1", "dm_1")
+			r.expect("ack e1", "working e1", "turn e1", "working e1")
+		},
+		"no word": func(r *rig) { r.expectAfter(2*time.Second, "turn e1", "working e1") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			connected(t, func(r *rig) {
+				r.begin("e1", "dm_1")
+				r.crash()
+				r.script(func(s *serverScript) { s.down = true })
+				r.start()
+				r.expectAfter(5 * time.Second)
+				r.script(func(s *serverScript) { s.down = false })
+				r.expectAfter(time.Second, "announce", "working e1")
+				then(r)
+			})
+		})
+	}
 }
 
 func TestFinishedTextLeavesTheDiskWithinTheHour(t *testing.T) {
