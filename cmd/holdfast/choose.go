@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
+	"github.com/holdfast-chat/holdfast/actors/input"
 )
 
 var errUnknownName = errors.New("there is no")
@@ -23,7 +22,7 @@ func choose(kind, typed string, known []choice) (choice, error) {
 	wanted := comparableName(typed)
 	var named []choice
 	for _, candidate := range known {
-		if candidate.id == typed {
+		if strings.EqualFold(candidate.id, typed) {
 			return candidate, nil
 		}
 		if comparableName(candidate.name) == wanted {
@@ -42,8 +41,7 @@ func choose(kind, typed string, known []choice) (choice, error) {
 }
 
 func comparableName(name string) string {
-	folded := norm.NFKC.String(cases.Fold().String(norm.NFKC.String(name)))
-	return strings.TrimPrefix(strings.Join(strings.Fields(folded), " "), "@")
+	return strings.TrimPrefix(input.Fold(name), "@")
 }
 
 func listChoices(choices []choice) string {

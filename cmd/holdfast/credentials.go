@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 )
 
 // credentials are a login as it is saved. The token is good for that server alone.
@@ -57,18 +59,10 @@ func readCredentials(path string) (credentials, error) {
 	return c, nil
 }
 
-// write replaces the file in one step, with one that only its user can read.
 func (c credentials) write(path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".login-*")
+	text, err := json.Marshal(c)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(file.Name()) }()
-	if err := errors.Join(json.NewEncoder(file).Encode(c), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return safe.WriteFile(path, text)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/holdfast-chat/holdfast/gateway-edge/client"
+	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
@@ -73,6 +74,6 @@ func parseSignInLink(link string) (credentials, error) {
 		return credentials{}, errors.New("a sign-in link looks like https://chat.example.com" + signInMarker +
 			"TOKEN; to sign in with a password, use --server and --email")
 	}
-	server, err = trustedAddress(server)
+	server, err = safe.ServerURL(server)
 	return credentials{Server: server, Token: token}, err
 }

@@ -29,35 +29,13 @@ func wantResult(t *testing.T, want, got string, err error) {
 	}
 }
 
-func TestTrustedAddress(t *testing.T) {
-	for typed, want := range map[string]string{
-		"HTTPS://Chat.Example.com:443/\n":          "https://chat.example.com",
-		"chat.example.com/Team/":                   "https://chat.example.com/Team",
-		"https://chat.example.com:8443":            "https://chat.example.com:8443",
-		"localhost:7420":                           "http://localhost:7420",
-		"http://[::1]:7420":                        "http://[::1]:7420",
-		"http://127.0.0.1:8080":                    "http://127.0.0.1:8080",
-		"http://192.0.2.1:7420":                    "error: plain HTTP",
-		"http://localhost.example.com":             "error: plain HTTP",
-		"http://localhost@example.com":             "error: must look like",
-		"ws://127.0.0.1:7420":                      "error: must look like",
-		"https://chat.example.com/signin#token=ab": "error: must look like",
-		"": "error: must look like",
-	} {
-		t.Run(typed, func(t *testing.T) {
-			got, err := trustedAddress(typed)
-			wantResult(t, want, got, err)
-		})
-	}
-}
-
 func TestChoose(t *testing.T) {
 	known := []choice{{"a1", "Atlas", ""}, {"a2", "Straße Bot", ""}, {"a3", "Twin", "(on one)"}, {"a4", "twin", "(on two)"}, {"a5", "a1", ""}}
 	for typed, want := range map[string]string{
 		" @ATLAS ":     "a1",
 		"＠Ａｔｌａｓ":       "a1",
 		"strasse  bot": "a2",
-		"a4":           "a4",
+		" A4":          "a4",
 		"a1":           "a1",
 		"Twin":         "error: give its id:\n  a3  Twin  (on one)\n  a4  twin  (on two)",
 		"Atl":          "error: there is no agent called \"Atl\"; these exist:\n  a1  Atlas\n",

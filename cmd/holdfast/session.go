@@ -10,7 +10,9 @@ import (
 
 	"connectrpc.com/connect"
 
+	"github.com/holdfast-chat/holdfast/cmd/holdfast/server"
 	"github.com/holdfast-chat/holdfast/gateway-edge/client"
+	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
@@ -55,7 +57,7 @@ func (f sessionFlags) login() (credentials, error) {
 	if saved.Token == "" {
 		return credentials{}, errors.New("not signed in: run `holdfast login` (or `holdfast setup` on a new server), or give --server and --token")
 	}
-	if savedFor, _ := trustedAddress(saved.Server); savedFor != address {
+	if savedFor, _ := safe.ServerURL(saved.Server); savedFor != address {
 		return credentials{}, fmt.Errorf("the saved login is for %s; run `holdfast login --server %s`, or give --token", saved.Server, address)
 	}
 	return saved, nil
@@ -63,13 +65,13 @@ func (f sessionFlags) login() (credentials, error) {
 
 func (f sessionFlags) address() (string, error) {
 	if f.Server != "" {
-		return trustedAddress(f.Server)
+		return safe.ServerURL(f.Server)
 	}
 	saved, err := savedLogin()
 	if err != nil {
 		return "", err
 	}
-	return trustedAddress(cmp.Or(saved.Server, localAddress))
+	return safe.ServerURL(cmp.Or(saved.Server, server.DefaultListen))
 }
 
 func openSession(ctx context.Context, login credentials, organization string) (*session, error) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/holdfast-chat/holdfast/cmd/holdfast/server"
 	"github.com/holdfast-chat/holdfast/gateway-edge/client"
+	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 	"github.com/holdfast-chat/holdfast/proto/holdfast/v1/holdfastv1connect"
 )
@@ -27,7 +28,7 @@ type setupCommand struct {
 func (c *setupCommand) Run(ctx context.Context, log zerolog.Logger, console *console) (err error) {
 	remote := c.Server != "" && (c.SetupToken != "" || c.Data == "")
 	if remote {
-		if c.Server, err = trustedAddress(c.Server); err != nil {
+		if c.Server, err = safe.ServerURL(c.Server); err != nil {
 			return err
 		}
 		if c.SetupToken == "" {

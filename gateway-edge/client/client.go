@@ -11,6 +11,7 @@ import (
 
 	"connectrpc.com/connect"
 
+	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 	"github.com/holdfast-chat/holdfast/proto/holdfast/v1/holdfastv1connect"
 )
 
@@ -68,11 +69,7 @@ func newHTTPClient(dial DialFunc) *http.Client {
 	if dial != nil {
 		transport.DialContext, transport.Proxy = dial, nil
 	}
-	return &http.Client{
-		Transport: transport,
-		// Following a redirect would hand a password or a message to an address that nobody chose.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
+	return safe.Client(transport)
 }
 
 func (c *Client) authorize(next connect.UnaryFunc) connect.UnaryFunc {

@@ -9,19 +9,14 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/holdfast-chat/holdfast/actors/input"
 	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
 )
 
 // DefaultParallel is how many turns of one agent run at once, unless [Agent.Parallel] says otherwise.
 const DefaultParallel = 32
 
-const (
-	agentIDCharactersMax   = 128
-	agentNameCharactersMax = 256
-)
+const agentIDCharactersMax = 128
 
 // Agent is one agent that the connector offers to the server.
 type Agent struct {
@@ -111,11 +106,11 @@ func hostAgents(agents []Agent) (map[string]*host, error) {
 	for _, agent := range agents {
 		agent.Name, agent.ID = strings.TrimSpace(agent.Name), strings.TrimSpace(agent.ID)
 		if agent.ID == "" {
-			agent.ID = strings.Join(strings.Fields(cases.Fold().String(norm.NFKC.String(agent.Name))), "-")
+			agent.ID = strings.ReplaceAll(input.Fold(agent.Name), " ", "-")
 		}
 		switch {
-		case !isLabel(agent.Name, agentNameCharactersMax):
-			return nil, fmt.Errorf("agent %q: a name is one line of 1 to %d characters", agent.Name, agentNameCharactersMax)
+		case !isLabel(agent.Name, input.NameMax):
+			return nil, fmt.Errorf("agent %q: a name is one line of 1 to %d characters", agent.Name, input.NameMax)
 		case !isLabel(agent.ID, agentIDCharactersMax):
 			return nil, fmt.Errorf("agent %q: give it an id of one line and at most %d characters", agent.Name, agentIDCharactersMax)
 		case hosts[agent.ID] != nil:

@@ -17,7 +17,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/holdfast-chat/holdfast/gateway-edge/connector/internal/safe"
+	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
 )
 
@@ -44,8 +44,8 @@ func pair(ctx context.Context, config Config) (credential, error) {
 	if server == "" {
 		return saved, fmt.Errorf("%w: give the server's URL and a setup code from `holdfast gateways add`", ErrNotPaired)
 	}
-	if server, err = canonicalServer(server); err != nil {
-		return saved, fmt.Errorf("cannot use the server's URL: %w", err)
+	if server, err = safe.ServerURL(server); err != nil {
+		return saved, err
 	}
 
 	code := strings.TrimSpace(config.SetupCode)
@@ -93,19 +93,6 @@ func loadCredential(path string) (saved credential, err error) {
 		return saved, fmt.Errorf("%s is damaged; delete it and pair again with a new setup code", path)
 	}
 	return saved, nil
-}
-
-func canonicalServer(text string) (string, error) {
-	address, err := safe.ParseURL(text)
-	switch {
-	case err != nil:
-		return "", err
-	case strings.ContainsAny(text, "?#"):
-		return "", errors.New("it must not hold a ? or a #")
-	case !safe.Private(address):
-		return "", errors.New("plain http would expose the credential and is allowed only to this machine; use https")
-	}
-	return address.String(), nil
 }
 
 func bootstrap(ctx context.Context, config Config, server, code string) (granted wire.BootstrapResponse, err error) {

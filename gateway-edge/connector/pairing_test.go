@@ -23,7 +23,7 @@ func TestPairsOnce(t *testing.T) {
 				t.Errorf("%s has mode %s", file.Name(), info.Mode())
 			}
 		}
-		for _, again := range [][2]string{{r.config.Server, "CODE-1"}, {" HTTP://127.0.0.1:7420/ ", " code-1\n"}, {"", ""}} {
+		for _, again := range [][2]string{{r.config.Server, "CODE-1"}, {" HTTP://127.0.0.1:7420/ ", " code-1\n"}, {"127.0.0.1:7420", ""}, {"", ""}} {
 			r.must(r.stop())
 			r.config.Server, r.config.SetupCode = again[0], again[1]
 			r.start()
@@ -88,7 +88,7 @@ func TestRefusesToStart(t *testing.T) {
 		"give a setup code":     func(c *Config) { c.SetupCode = " " },
 		"give the server's URL": func(c *Config) { c.Server = "" },
 		"use https":             func(c *Config) { c.Server = "http://chat.example" },
-		"must start with":       func(c *Config) { c.Server = "127.0.0.1:7420" },
+		"must start with":       func(c *Config) { c.Server = "ws://127.0.0.1:7420" },
 		"password":              func(c *Config) { c.Server = "https://me:secret@chat.example" },
 		"a ? or a #":            func(c *Config) { c.Server = "https://chat.example/?x" },
 		"no state folder":       func(c *Config) { c.StateDir = "" },

@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/holdfast-chat/holdfast/gateway-edge/connector"
-	"github.com/holdfast-chat/holdfast/gateway-edge/connector/internal/safe"
+	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 )
 
 // Past either bound, the oldest exchanges are forgotten.
@@ -57,9 +57,6 @@ func saveHistory(path string, past []exchange) error {
 	}
 	data, err := json.Marshal(past[len(past)-kept:])
 	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
 	return safe.WriteFile(path, data)

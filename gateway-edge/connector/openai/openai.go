@@ -17,7 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/holdfast-chat/holdfast/gateway-edge/connector"
-	"github.com/holdfast-chat/holdfast/gateway-edge/connector/internal/safe"
+	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
 )
 

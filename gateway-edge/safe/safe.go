@@ -1,11 +1,12 @@
-// Package safe holds the precautions that the connector and its back ends share, for files that
-// must survive a power cut and requests that carry a secret.
+// Package safe holds the precautions that the commands, the client and the connector share, for files
+// that must survive a power cut and requests that carry a secret.
 package safe
 
 import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -21,13 +22,17 @@ func Digest(text string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// WriteFile replaces a file whole or not at all, readable by this user only. One path must have one
-// writer at a time.
+// WriteFile replaces a file whole or not at all, readable by this user only. It creates the folder
+// if need be.
 func WriteFile(path string, data []byte) error {
-	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".new-*")
 	if err != nil {
 		return err
 	}
+	defer os.Remove(file.Name())
 	_, err = file.Write(data)
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
@@ -56,6 +61,30 @@ func ParseURL(text string) (*url.URL, error) {
 	address.Host = strings.TrimSuffix(strings.ToLower(address.Host), defaultPort)
 	address.Path = strings.TrimRight(address.Path, "/")
 	return address, nil
+}
+
+// ServerURL gives a Holdfast server's address in one spelling, so that addresses can be compared. It
+// refuses one to which a secret would travel unencrypted. With no scheme it is https, or http to this machine.
+func ServerURL(typed string) (string, error) {
+	typed = strings.TrimSpace(typed)
+	if !strings.Contains(typed, "://") {
+		scheme := "https://"
+		if plain, err := ParseURL("http://" + typed); err == nil && Private(plain) {
+			scheme = "http://"
+		}
+		typed = scheme + typed
+	}
+	address, err := ParseURL(typed)
+	switch {
+	case err != nil:
+	case strings.ContainsAny(typed, "?#"):
+		err = errors.New("it must not hold a ? or a #")
+	case !Private(address):
+		err = errors.New("plain http would expose passwords and tokens, and is allowed only to this machine; use https")
+	default:
+		return address.String(), nil
+	}
+	return "", fmt.Errorf("cannot use the server's address: %w", err)
 }
 
 // Private reports whether a request to address is hidden from the network.
