@@ -20,7 +20,7 @@ type connectCommand struct {
 	Server     string `placeholder:"URL" help:"The server: https, or http on this machine. Needed the first time."`
 	SetupCode  string `placeholder:"CODE" help:"A code from 'holdfast gateways add'. Needed the first time."`
 	State      string `placeholder:"DIR" help:"Folder for the credential and the queues, one per connector. Keep it between starts."`
-	Config     string `placeholder:"FILE" help:"TOML file that describes several agents, instead of --agent."`
+	Config     string `overrules:"agent,agent-id,exec,openai,model,system-prompt,parallel" placeholder:"FILE" help:"TOML file that describes several agents, instead of --agent."`
 	ShowStderr bool   `help:"Show what programs write to standard error, which may include message text."`
 
 	Agent connectAgent `embed:""`
@@ -28,10 +28,10 @@ type connectCommand struct {
 
 // connectAgent is one agent, from the flags or from the config file.
 type connectAgent struct {
-	Name         string `toml:"name" name:"agent" placeholder:"NAME" help:"The agent's name, as people see and mention it."`
+	Name         string `toml:"name" name:"agent" overrules:"config" placeholder:"NAME" help:"The agent's name, as people see and mention it."`
 	ID           string `toml:"id" name:"agent-id" placeholder:"ID" help:"Keeps the agent the same when its name changes. By default, the name in lower case."`
-	Exec         string `toml:"exec" placeholder:"COMMAND" help:"Shell command to run for each message: the text on standard input, the answer on standard output."`
-	OpenAI       string `toml:"openai" name:"openai" placeholder:"URL" help:"OpenAI-compatible API to answer with, such as http://127.0.0.1:11434/v1."`
+	Exec         string `toml:"exec" overrules:"openai,model,system-prompt" placeholder:"COMMAND" help:"Shell command to run for each message: the text on standard input, the answer on standard output."`
+	OpenAI       string `toml:"openai" name:"openai" overrules:"exec" placeholder:"URL" help:"OpenAI-compatible API to answer with, such as http://127.0.0.1:11434/v1."`
 	Model        string `toml:"model" placeholder:"MODEL" help:"The model to ask for, with --openai."`
 	APIKey       string `toml:"-" name:"api-key" placeholder:"KEY" help:"The key for --openai. Prefer the variable: other users can see a command line."`
 	APIKeyEnv    string `toml:"api_key_env" kong:"-"`
@@ -63,7 +63,7 @@ func (c *connectCommand) configure() (config connector.Config, err error) {
 	switch {
 	case c.Config == "" && strings.TrimSpace(c.Agent.Name) == "":
 		return config, errors.New("name the agent with --agent NAME, or describe several with --config FILE")
-	case c.Config != "" && c.Agent != connectAgent{APIKey: c.Agent.APIKey}:
+	case c.Config != "" && c.Agent != connectAgent{APIKey: os.Getenv("HOLDFAST_API_KEY")}: // api_key_env may name it.
 		return config, errors.New("with --config, agents are described in the file; leave out --agent and the flags that go with it")
 	case c.Config != "":
 		if file, err = readConnectFile(c.Config); err != nil {

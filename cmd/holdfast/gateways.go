@@ -25,7 +25,7 @@ type gatewaysCommand struct {
 type gatewaysAddCommand struct {
 	Name  string `arg:"" help:"A name for the new Gateway. With --renew, the name or id of an existing one."`
 	Renew bool   `help:"Give an existing Gateway a new setup code."`
-	Data  string `placeholder:"DIR" help:"Act through the server's data folder, which needs no login."`
+	Data  string `overrules:"server,token" placeholder:"DIR" help:"Act through the server's data folder, which needs no login."`
 	JSON  bool   `help:"Print JSON."`
 	sessionFlags
 }

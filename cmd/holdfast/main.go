@@ -5,12 +5,16 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
+	"unicode/utf8"
 
 	"github.com/alecthomas/kong"
 	"github.com/rs/zerolog"
@@ -26,7 +30,7 @@ const description = `Team chat for people and their AI agents, in which no messa
 Try it with "holdfast demo". For a server of your own: serve, setup, gateways add, connect, send.`
 
 type commands struct {
-	LogLevel zerolog.Level `default:"info" placeholder:"LEVEL" help:"Least severe level to log: debug, info, warn or error."`
+	LogLevel logLevel `default:"info" placeholder:"LEVEL" help:"Least severe level to log: debug, info, warn or error."`
 
 	Serve    serveCommand    `cmd:"" help:"Run the whole service on one port."`
 	Demo     demoCommand     `cmd:"" help:"Run a server with a sample team and scripted agents."`
@@ -55,12 +59,18 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
+	// The parser would replace the bytes that it cannot read, and so change a message or a path.
+	if i := slices.IndexFunc(args, func(arg string) bool { return !utf8.ValidString(arg) }); i >= 0 {
+		console.note("holdfast: argument %d is not UTF-8 text", i+1)
+		return exitUsage
+	}
+	tidyEnvironment()
 	var cli commands
 	helped := false
 	command, err := kong.Must(&cli,
 		kong.Name("holdfast"),
 		kong.Description(description),
-		kong.DefaultEnvars("HOLDFAST"),
+		kong.DefaultEnvars(variablePrefix),
 		serveDefaults(),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Writers(stdout, stderr),
@@ -78,11 +88,24 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		console.note("holdfast: %v\nSee `%s --help`.", err, help)
 		return exitUsage
 	}
-	if err := command.Run(newLogger(stderr, cli.LogLevel), console); err != nil {
+	overruleVariables(command)
+	if err := command.Run(newLogger(stderr, zerolog.Level(cli.LogLevel)), console); err != nil {
 		console.note("holdfast: %s", explain(err))
 		return exitFailed
 	}
 	return 0
+}
+
+// logLevel has its own error, since zerolog's claims to go on with a default.
+type logLevel zerolog.Level
+
+func (l *logLevel) UnmarshalText(text []byte) error {
+	level, err := zerolog.ParseLevel(strings.TrimSpace(string(text)))
+	if err != nil || level == zerolog.NoLevel {
+		return fmt.Errorf("%q is no level; give debug, info, warn or error", text)
+	}
+	*l = logLevel(level)
+	return nil
 }
 
 func newLogger(w io.Writer, level zerolog.Level) zerolog.Logger {

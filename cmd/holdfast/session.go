@@ -26,7 +26,7 @@ const (
 // sessionFlags say which server to call and as whom. What they leave out comes from the saved login.
 type sessionFlags struct {
 	Server       string `placeholder:"URL" help:"The server's address, instead of the saved login's."`
-	Token        string `placeholder:"TOKEN" help:"An API token, instead of the saved login's."`
+	Token        string `overrules:"email" placeholder:"TOKEN" help:"An API token, instead of the saved login's."`
 	Organization string `placeholder:"NAME" help:"The organization's name or id, if you belong to several."`
 }
 

@@ -16,12 +16,12 @@ import (
 )
 
 type setupCommand struct {
-	Data         string `placeholder:"DIR" help:"The server's data folder (default: ${data})."`
+	Data         string `overrules:"server" placeholder:"DIR" help:"The server's data folder (default: ${data})."`
 	Email        string `placeholder:"ADDRESS" help:"The Owner's e-mail address."`
 	Name         string `placeholder:"NAME" help:"The Owner's name."`
 	Organization string `placeholder:"NAME" help:"The organization's name."`
 	Password     string `placeholder:"PASSWORD" help:"The Owner's password. Without it, a hidden prompt or standard input gives it."`
-	Server       string `placeholder:"URL" help:"Set up the server at this address, instead of through its data folder."`
+	Server       string `overrules:"data" placeholder:"URL" help:"Set up the server at this address, instead of through its data folder."`
 	SetupToken   string `placeholder:"TOKEN" help:"With --server: the token in the link that holdfast serve printed."`
 }
 
