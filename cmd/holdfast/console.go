@@ -20,6 +20,9 @@ import (
 // inputBytesMax is far above any message or password, and keeps a wrong pipe from filling memory.
 const inputBytesMax = 1 << 20
 
+// byteOrderMark starts many files that were saved on Windows.
+const byteOrderMark = "\uFEFF"
+
 // console is a command's standard streams. Results go to out; questions and progress go to err.
 type console struct {
 	in       *bufio.Reader
@@ -146,7 +149,7 @@ func (c *console) readLine() (string, error) {
 	if errors.Is(err, io.EOF) && line != "" {
 		err = nil
 	}
-	return strings.TrimRight(line, "\r\n"), err
+	return strings.TrimPrefix(strings.TrimRight(line, "\r\n"), byteOrderMark), err
 }
 
 // readAll reads standard input to its end.
@@ -155,7 +158,7 @@ func (c *console) readAll(ctx context.Context) (string, error) {
 	if len(text) > inputBytesMax {
 		return "", errors.New("standard input holds more than 1 MiB, which is too long for a message")
 	}
-	return string(text), err
+	return strings.TrimPrefix(string(text), byteOrderMark), err
 }
 
 // untilCancelled lets Ctrl-C end a read of standard input, which cannot itself be interrupted.

@@ -13,16 +13,15 @@ import (
 // explain words an error for a person. The server's messages are written for people already, so they
 // only lose their code.
 func explain(err error) string {
-	if errors.Is(err, context.Canceled) {
-		return "interrupted"
-	}
 	var failed *connect.Error
 	if !errors.As(err, &failed) || failed.Message() == "" {
-		return strings.Replace(err.Error(), context.DeadlineExceeded.Error(), "timed out", 1)
+		return strings.NewReplacer(context.DeadlineExceeded.Error(), "timed out", context.Canceled.Error(), "interrupted").Replace(err.Error())
 	}
 	words := failed.Message()
 	var network *net.OpError
 	switch {
+	case failed.Code() == connect.CodeCanceled:
+		words = "interrupted"
 	case failed.Code() == connect.CodeDeadlineExceeded:
 		words = "timed out waiting for the server"
 	case errors.As(failed, &network) && network.Op == "dial":

@@ -168,7 +168,7 @@ func newEmptySite(t *testing.T) *site {
 // newSite also has an Owner, whose login is saved.
 func newSite(t *testing.T) *site {
 	s := newEmptySite(t)
-	holdfastReading(t, ownerPassword+"\r\n", append([]string{"setup", "--data", s.data}, ownerFlags...)...).succeeds()
+	holdfastReading(t, "\uFEFF"+ownerPassword+"\r\n", append([]string{"setup", "--data", s.data}, ownerFlags...)...).succeeds()
 	return s
 }
 

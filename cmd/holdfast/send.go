@@ -12,6 +12,7 @@ import (
 
 	"connectrpc.com/connect"
 
+	"github.com/holdfast-chat/holdfast/actors/input"
 	"github.com/holdfast-chat/holdfast/gateway-edge/client"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
@@ -81,18 +82,20 @@ func (c *sendCommand) Run(ctx context.Context, console *console) error {
 	return console.printExactly(answer)
 }
 
-func (c *sendCommand) text(ctx context.Context, console *console) (string, error) {
-	if len(c.Text) > 1 || len(c.Text) == 1 && c.Text[0] != "-" {
-		return strings.Join(c.Text, " "), nil
+// text gives the message as the server will store it.
+func (c *sendCommand) text(ctx context.Context, console *console) (text string, err error) {
+	if text = strings.Join(c.Text, " "); len(c.Text) == 0 || text == "-" {
+		if console.keyboard != nil {
+			console.note("Type the message, then Ctrl-D on an empty line.")
+		}
+		if text, err = console.readAll(ctx); err != nil {
+			return "", err
+		}
 	}
-	if console.keyboard != nil {
-		console.note("Type the message, then Ctrl-D on an empty line.")
-	}
-	text, err := console.readAll(ctx)
-	if err == nil && !utf8.ValidString(text) {
+	if !utf8.ValidString(text) {
 		return "", errors.New("standard input is not UTF-8 text")
 	}
-	return text, err
+	return input.Text(text)
 }
 
 func (s *session) send(ctx context.Context, conversationID, clientMessageID, text string) (*holdfastv1.Message, error) {
@@ -102,6 +105,10 @@ func (s *session) send(ctx context.Context, conversationID, clientMessageID, tex
 	if refused := connect.IsWireError(err) && !client.Retryable(err) && ctx.Err() == nil; err != nil && !refused {
 		return nil, fmt.Errorf("%w\nThe message may have been stored. To send it at most once, repeat the command with --client-message-id %s",
 			err, shellWord(clientMessageID))
+	}
+	if stored := sent.GetMessage(); err == nil && stored.GetText() != text {
+		return nil, fmt.Errorf("nothing was sent: --client-message-id %s already belongs to message %s, which has other text",
+			shellWord(clientMessageID), stored.GetId())
 	}
 	return sent.GetMessage(), err
 }

@@ -39,6 +39,8 @@ func TestSendReadsStandardInputAndPipesTheAnswerUnchanged(t *testing.T) {
 	for _, args := range [][]string{{"send", "--to", "ada", "--wait"}, {"send", "--to", "ada", "--wait", "-"}} {
 		wantResult(t, text, holdfastReading(t, text, args...).succeeds(), nil)
 	}
+	holdfastReading(t, "\uFEFFsaved on\r\nWindows", "send", "--to", "ada", "--wait").prints("^saved on\nWindows$")
+	holdfast(t, "send", "--to", "ada", "caf\xe9").fails("not UTF-8 text\n$")
 	holdfastReading(t, "caf\xe9", "send", "--to", "ada").fails("not UTF-8")
 	holdfastReading(t, strings.Repeat("x", inputBytesMax+1), "send", "--to", "ada").fails("more than 1 MiB")
 	holdfastReading(t, " \n", "send", "--to", "ada").fails(`^holdfast: [^\n]+\n$`)
@@ -175,4 +177,34 @@ func TestSendRepeatsALostCallAsTheSameMessage(t *testing.T) {
 	owner, _ := savedLogin()
 	holdfast(t, "send", "--server", lossy.URL, "--token", owner.Token, "--to", "Ada", "--wait", "hello").prints("^I$")
 	holdfast(t, "send", "--to", "Ada", "--wait", "again").prints("^II$")
+}
+
+func TestAReusedClientMessageIDDoesNotSwallowOtherText(t *testing.T) {
+	newSite(t).connect("Ada", echo)
+	t.Setenv("HOLDFAST_CLIENT_MESSAGE_ID", "once")
+	id := holdfast(t, "send", "--to", "Ada", "one\r\nline").line()
+	holdfast(t, "send", "--to", "Ada", "one\r\nline").prints(id)
+	holdfast(t, "send", "--to", "Ada", "another").fails("nothing was sent.*" + id)
+}
+
+func TestAnInterruptedSendSaysHowToRepeatIt(t *testing.T) {
+	s := newSite(t)
+	s.connect("Ada", echo)
+	target, _ := url.Parse(s.url)
+	proxy, stored := httputil.NewSingleHostReverseProxy(target), make(chan struct{})
+	stalling := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !strings.HasSuffix(r.URL.Path, "/SendMessage") {
+			proxy.ServeHTTP(w, r)
+			return
+		}
+		proxy.ServeHTTP(httptest.NewRecorder(), r)
+		close(stored)
+		<-r.Context().Done()
+	}))
+	defer stalling.Close()
+	owner, _ := savedLogin()
+	send := holdfast(t, "send", "--server", stalling.URL, "--token", owner.Token, "--to", "Ada", "hello")
+	<-stored
+	send.interrupt()
+	send.fails("^holdfast: interrupted\nThe message may have been stored.*--client-message-id")
 }

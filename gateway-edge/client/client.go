@@ -8,12 +8,16 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"time"
 
 	"connectrpc.com/connect"
 
 	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 	"github.com/holdfast-chat/holdfast/proto/holdfast/v1/holdfastv1connect"
 )
+
+// answerTimeout ends a call to a server that has taken the request and frozen.
+const answerTimeout = time.Minute
 
 // Client calls one server as one person. It is safe for concurrent use.
 type Client struct {
@@ -66,6 +70,7 @@ func (c *Client) Close() { c.http.CloseIdleConnections() }
 func newHTTPClient(dial DialFunc) *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = transport.MaxIdleConns // There is only one host.
+	transport.ResponseHeaderTimeout = answerTimeout
 	if dial != nil {
 		transport.DialContext, transport.Proxy = dial, nil
 	}

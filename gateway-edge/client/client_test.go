@@ -4,12 +4,14 @@ import (
 	"context"
 	"crypto/x509"
 	"errors"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"connectrpc.com/connect"
@@ -126,4 +128,18 @@ func TestDecodePushIgnoresNewerFields(t *testing.T) {
 	if err != nil || push.GetChip() != holdfastv1.Chip_CHIP_OFFLINE {
 		t.Errorf("chip %v, error %v", push.GetChip(), err)
 	}
+}
+
+func TestGivesUpOnAFrozenServerAfterAMinute(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := client.New("http://localhost", token, client.WithDial(func(context.Context, string, string) (net.Conn, error) {
+			ours, theirs := net.Pipe()
+			go func() { _, _ = io.Copy(io.Discard, theirs) }()
+			return ours, nil
+		}))
+		began := time.Now()
+		if _, err := c.Accounts.GetSelf(t.Context(), &holdfastv1.GetSelfRequest{}); err == nil || time.Since(began) != time.Minute {
+			t.Errorf("got %v after %s", err, time.Since(began))
+		}
+	})
 }
