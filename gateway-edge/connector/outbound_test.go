@@ -192,6 +192,15 @@ func TestProgress(t *testing.T) {
 	})
 }
 
+func TestATurnPostsAtMost1000ProgressMessages(t *testing.T) {
+	answering(t, noAnswers, func(r *rig) {
+		for range 1000 {
+			r.must(r.turns["e1"].Progress("more"))
+		}
+		wantError(r.t, r.turns["e1"].Progress("more"), "at most 1000")
+	})
+}
+
 func TestProgressOfASecondAttemptHasItsOwnID(t *testing.T) {
 	answering(t, func(*serverScript) {}, func(r *rig) {
 		r.must(r.turns["e1"].Progress("first"))

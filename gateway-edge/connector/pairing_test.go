@@ -108,6 +108,15 @@ func TestRefusesToStart(t *testing.T) {
 	}
 }
 
+func TestTheLongestNameAndID(t *testing.T) {
+	agent := Agent{Name: strings.Repeat("é", 256), ID: strings.Repeat("é", 128), Handler: HandlerFunc(nil)}
+	_, err := hostAgents([]Agent{agent})
+	wantEqual(t, "error", err, nil)
+	agent.ID += "é"
+	_, err = hostAgents([]Agent{agent})
+	wantError(t, err, "at most 128")
+}
+
 func TestTheCredentialGoesToNoOtherServer(t *testing.T) {
 	connected(t, func(r *rig) {
 		r.must(r.stop())

@@ -48,7 +48,7 @@ func TestBadOffersAreRejectedAndHarmNothing(t *testing.T) {
 			r.sendRaw(strings.Replace(good, change[0], change[1], 1))
 			r.expect("message.rejected e1")
 		}
-		r.begin("e1", "dm_1")
+		r.begin("e1", strings.Repeat("x", 1024))
 	})
 }
 

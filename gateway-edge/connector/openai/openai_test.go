@@ -110,6 +110,16 @@ func TestHistoryIsBounded(t *testing.T) {
 	}
 }
 
+func TestHistoryHolds256KiB(t *testing.T) {
+	for bytes, remembered := range map[int]int{256 << 10: 2, 256<<10 + 1: 1} {
+		path := historyPath(t.TempDir(), &connector.Turn{})
+		saveErr := saveHistory(path, []exchange{{Question: strings.Repeat("x", bytes-2)}, {Question: "q", Answer: "a"}})
+		if past, err := loadHistory(path, "next"); len(past) != remembered {
+			t.Errorf("of %d bytes, %d exchanges are left: %v", bytes, len(past), errors.Join(saveErr, err))
+		}
+	}
+}
+
 func causeOf(err error) string {
 	if failure, ok := errors.AsType[*connector.TurnError](err); ok {
 		return failure.Cause
@@ -136,7 +146,11 @@ func TestResponses(t *testing.T) {
 		{400, `{"error":{"code":"context_length_exceeded"}}`, "context_full", ""},
 		{401, `{"error":{"message":"Wrong key sk-secret"}}`, "ai_account", ""},
 		{402, ``, "ai_account", ""},
+		{403, ``, "ai_account", ""},
 		{404, `{"error":"model not found"}`, "setup", ""},
+		{405, ``, "setup", ""},
+		{408, ``, "temporary", ""},
+		{413, ``, "context_full", ""},
 		{429, `{"error":{"code":"insufficient_quota"}}`, "ai_account", ""},
 		{429, `{"error":{"message":"Check your Billing details"}}`, "ai_account", ""},
 		{429, `{"error":{"message":"Rate limit reached. Add a payment method under billing to raise it."}}`, "rate_limit", ""},
