@@ -57,6 +57,16 @@ func TestSetupRefusals(t *testing.T) {
 	holdfast(t, "agents").succeeds() // The refusal left the saved login alone.
 }
 
+func TestSetupSaysWhenItMakesANewStore(t *testing.T) {
+	s := newEmptySite(t)
+	for dir, isNew := range map[string]bool{s.data: false, "typo": true} {
+		setup := holdfastReading(t, ownerPassword, append([]string{"setup", "--data", dir}, ownerFlags...)...)
+		if setup.succeeds(); strings.Contains(setup.err.String(), "no store in "+dir) != isNew {
+			t.Errorf("for %s it said: %s", dir, setup.err)
+		}
+	}
+}
+
 func TestSetupWithAToken(t *testing.T) {
 	s := newEmptySite(t)
 	setup := append([]string{"setup", "--server", s.url, "--password", ownerPassword}, ownerFlags...)
@@ -70,9 +80,10 @@ func TestOperatingWithoutARunningServer(t *testing.T) {
 	s := newEmptySite(t)
 	s.stop()
 	holdfastReading(t, ownerPassword, append([]string{"setup", "--data", s.data}, ownerFlags...)...).succeeds()
-	holdfast(t, "gateways", "add", "--data", s.data, "laptop").succeeds()
+	added := holdfast(t, "gateways", "add", "--data", s.data, "laptop")
+	added.succeeds()
+	added.err.await(t, regexp.QuoteMeta("--server "+s.url+" ")) // The address that the folder was last served at.
 	s.start()
-	holdfastReading(t, ownerPassword, "login", "--server", s.url, "--email", "mina@example.com").succeeds()
 	holdfast(t, "gateways", "list").prints("laptop")
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,8 +50,8 @@ Examples:
   holdfast connect --config agents.toml`
 }
 
-func (c *connectCommand) Run(ctx context.Context, log zerolog.Logger) error {
-	config, err := c.configure()
+func (c *connectCommand) Run(ctx context.Context, log zerolog.Logger, console *console) error {
+	config, err := c.configure(console.err)
 	if err != nil {
 		return err
 	}
@@ -58,7 +59,7 @@ func (c *connectCommand) Run(ctx context.Context, log zerolog.Logger) error {
 	return connector.Run(ctx, config)
 }
 
-func (c *connectCommand) configure() (config connector.Config, err error) {
+func (c *connectCommand) configure(stderr io.Writer) (config connector.Config, err error) {
 	file := connectFile{Agents: []connectAgent{c.Agent}}
 	switch {
 	case c.Config == "" && strings.TrimSpace(c.Agent.Name) == "":
@@ -75,7 +76,7 @@ func (c *connectCommand) configure() (config connector.Config, err error) {
 		return config, errors.New("give --state DIR, a folder in which the connector keeps its credential and queues")
 	}
 	for _, agent := range file.Agents {
-		handler, err := c.handler(agent, config.StateDir, file.dir)
+		handler, err := c.handler(agent, config.StateDir, file.dir, stderr)
 		if err != nil {
 			return config, fmt.Errorf("agent %q: %w", agent.Name, err)
 		}
@@ -84,7 +85,7 @@ func (c *connectCommand) configure() (config connector.Config, err error) {
 	return config, nil
 }
 
-func (c *connectCommand) handler(agent connectAgent, stateDir, workDir string) (connector.Handler, error) {
+func (c *connectCommand) handler(agent connectAgent, stateDir, workDir string, stderr io.Writer) (connector.Handler, error) {
 	runs, asks := strings.TrimSpace(agent.Exec) != "", agent.OpenAI != ""
 	switch {
 	case runs == asks:
@@ -101,7 +102,7 @@ func (c *connectCommand) handler(agent connectAgent, stateDir, workDir string) (
 	}
 	handler := program.Handler{Command: agent.Exec, Dir: workDir}
 	if c.ShowStderr {
-		handler.Stderr = os.Stderr
+		handler.Stderr = stderr
 	}
 	return handler, nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,7 +27,7 @@ func configureConnect(t *testing.T, line, file string) (connector.Config, error)
 	if _, err := kong.Must(&command).Parse(args); err != nil {
 		t.Fatal(err)
 	}
-	return command.configure()
+	return command.configure(io.Discard)
 }
 
 func TestConnectNamesWhatIsWrong(t *testing.T) {
@@ -68,4 +69,14 @@ func TestConnectReadsSeveralAgents(t *testing.T) {
 	if os.Getenv("MODEL_KEY") != "" {
 		t.Error("programs would inherit another agent's key")
 	}
+}
+
+// The console's stream is the one that keeps escape sequences from a terminal.
+func TestShownStandardErrorGoesThroughTheConsole(t *testing.T) {
+	s := newSite(t)
+	gateway := holdfast(t, "connect", "--server", s.url, "--setup-code", holdfast(t, "gateways", "add", "laptop").line(),
+		"--state", "state", "--agent", "Ada", "--exec", "cat >&2", "--show-stderr")
+	awaitAgents(t, 1)
+	holdfast(t, "send", "--to", "Ada", "a quoted message").succeeds()
+	gateway.err.await(t, "a quoted message")
 }

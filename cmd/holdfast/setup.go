@@ -40,16 +40,22 @@ func (c *setupCommand) Run(ctx context.Context, log zerolog.Logger, console *con
 		return err
 	}
 	var login credentials
+	dataDir := cmp.Or(c.Data, server.DefaultDataDir)
+	newStore := !remote && !holdsStore(dataDir)
 	if remote {
 		login, err = setUpRemotely(ctx, c.Server, request)
 	} else {
-		login, err = setUpLocally(ctx, cmp.Or(c.Data, server.DefaultDataDir), log, request)
+		login, err = setUpLocally(ctx, dataDir, log, request)
 	}
 	if err != nil {
 		return err
 	}
 	if err := login.saveAsLogin(); err != nil {
 		return fmt.Errorf("the Owner was created, but the login was not saved: %w", err)
+	}
+	if newStore {
+		console.note("There was no store in %s, so this is a new one: serve it with `holdfast serve --data %s`.\n"+
+			"If you meant a server that is already running, run setup again with that server's --data.\n", dataDir, shellWord(dataDir))
 	}
 	next := "holdfast gateways add NAME"
 	if remote {
