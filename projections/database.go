@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -79,6 +80,9 @@ func (db *database) connect(path string, pragmas ...string) (*connection, error)
 		return nil, err
 	}
 	query := url.Values{"_pragma": append([]string{"busy_timeout(10000)"}, pragmas...)}
+	if runtime.GOOS != "windows" {
+		query.Set("vfs", "unix-excl") // No other process may use the file, which spares each query its locking calls.
+	}
 	pool, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: filepath.ToSlash(path), OmitHost: true, RawQuery: query.Encode()}).String())
 	if err != nil {
 		return nil, err

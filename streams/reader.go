@@ -14,8 +14,7 @@ import (
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
 )
 
-// readAheadBytes must exceed the largest message, or a read would never get it.
-const readAheadBytes = 2 * messageBytesMax
+const readAheadMessages = 256
 
 // Load gives an actor's records from its latest snapshot on, oldest first and without texts, and
 // the sequence of the last. An actor that has never written has none.
@@ -95,7 +94,7 @@ func (j *Journal) Read(ctx context.Context, after, through uint64, apply func(*E
 		return fmt.Errorf("read the journal: %w", err)
 	}
 	defer func() { _ = j.stream.DeleteConsumer(context.WithoutCancel(ctx), consumer.CachedInfo().Name) }()
-	messages, err := consumer.Messages(jetstream.PullMaxBytes(readAheadBytes))
+	messages, err := consumer.Messages(jetstream.PullMaxMessages(readAheadMessages))
 	if err != nil {
 		return fmt.Errorf("read the journal: %w", err)
 	}
@@ -179,7 +178,7 @@ func decodeRecord(sequence uint64, data []byte) (*journalv1.Record, error) {
 }
 
 // Verify reads the whole journal back, to find damage in records that nothing else is reading. It
-// rests three times as long as it works.
+// rests nine times as long as it works.
 func (j *Journal) Verify(ctx context.Context) error {
 	const entriesPerRest = 2000
 	entries, resumed := 0, time.Now()
@@ -187,7 +186,7 @@ func (j *Journal) Verify(ctx context.Context) error {
 		if entries++; entries%entriesPerRest == 0 {
 			select {
 			case <-ctx.Done():
-			case <-time.After(min(3*time.Since(resumed), time.Second)):
+			case <-time.After(min(9*time.Since(resumed), time.Second)):
 			}
 			resumed = time.Now()
 		}

@@ -12,7 +12,7 @@ import (
 
 const (
 	// Recovery reads at most this many records of a busy actor, and a few of one that was let go.
-	snapshotEveryRecords  = 64
+	snapshotEveryRecords  = 32
 	snapshotOnParkRecords = 4
 	// A large state is saved less often, so that snapshots never outweigh the records between them.
 	snapshotBytesPerRecord = 256

@@ -10,7 +10,7 @@ import (
 	"github.com/gorilla/websocket"
 )
 
-const bridgeBufferBytes = 16 << 10
+const bridgeBufferBytes = 32 << 10
 
 // Mount serves apps at /nats, letting in those whose token authenticate accepts.
 func (b *Broker) Mount(mux *http.ServeMux, authenticate Authenticator) {
