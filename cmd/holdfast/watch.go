@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -26,10 +27,11 @@ type watcher struct {
 	console   *console
 	agentName string
 
-	connection *nats.Conn
-	pushes     chan *nats.Msg
-	missed     chan struct{} // Pushes may have been lost.
-	closed     chan struct{}
+	connection   *nats.Conn
+	flushTimeout time.Duration
+	pushes       chan *nats.Msg
+	missed       chan struct{} // Pushes may have been lost.
+	closed       chan struct{}
 
 	shownStatus   string
 	shownProgress map[string]bool
@@ -40,19 +42,13 @@ func watch(session *session, console *console, agentName string) (*watcher, erro
 	w := &watcher{
 		session: session, console: console, agentName: agentName,
 		pushes: make(chan *nats.Msg, pushesWaitingMax), missed: make(chan struct{}, 1), closed: make(chan struct{}),
-		shownProgress: map[string]bool{},
-	}
-	miss := func() {
-		select {
-		case w.missed <- struct{}{}:
-		default:
-		}
+		flushTimeout: 5 * time.Second, shownProgress: map[string]bool{},
 	}
 	var err error
 	w.connection, err = session.Pushes(
-		nats.ReconnectHandler(func(*nats.Conn) { miss() }),
-		nats.DisconnectErrHandler(func(*nats.Conn, error) { miss() }),
-		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) { miss() }),
+		nats.ReconnectHandler(func(*nats.Conn) { w.miss() }),
+		nats.DisconnectErrHandler(func(*nats.Conn, error) { w.miss() }),
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) { w.miss() }),
 		nats.ClosedHandler(func(*nats.Conn) { close(w.closed) }),
 	)
 	if err != nil {
@@ -65,6 +61,13 @@ func watch(session *session, console *console, agentName string) (*watcher, erro
 		return nil, fmt.Errorf("nothing was sent, because --wait cannot subscribe to pushes: %w", err)
 	}
 	return w, nil
+}
+
+func (w *watcher) miss() {
+	select {
+	case w.missed <- struct{}{}:
+	default:
+	}
 }
 
 func (w *watcher) close() { w.connection.Close() }
@@ -146,8 +149,11 @@ func (w *watcher) follow(ctx context.Context, t turn) (ended bool, err error) {
 			return false, fmt.Errorf("the server refused to send more pushes (%w); see `holdfast trace %s`", w.connection.LastError(), t.message.GetId())
 		case <-w.missed:
 			// After a flush the subscriptions are in place, so nothing falls between them and the read.
-			if w.connection.IsConnected() && w.connection.Flush() == nil {
-				return false, nil
+			if w.connection.IsConnected() {
+				if w.connection.FlushTimeout(w.flushTimeout) == nil {
+					return false, nil
+				}
+				w.miss() // If the server is only slow, no reconnect will remind us.
 			}
 			w.showStatus("lost the connection to the server; still waiting")
 		case push := <-w.pushes:
