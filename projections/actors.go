@@ -7,12 +7,10 @@ import (
 
 // Version gives the last version seen of an actor, or 0.
 func (m *Model) Version(_ context.Context, address string) (uint64, error) {
-	return read(m, func(conn *connection) (uint64, error) { return actorVersion(conn, address) })
-}
-
-func actorVersion(conn *connection, address string) (version uint64, err error) {
-	_, err = conn.one("SELECT version FROM actors WHERE address = ?", []any{address}, &version)
-	return version, err
+	return read(m, func(conn *connection) (version uint64, err error) {
+		_, err = conn.one("SELECT version FROM actors WHERE address = ?", []any{address}, &version)
+		return version, err
+	})
 }
 
 // Due lists the actors whose last record has a deadline no later than by, earliest first.

@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -29,7 +28,7 @@ const readersMax = 4
 
 var (
 	errOutdated   = errors.New("it is of another release or another history")
-	errUnreadable = errors.New("a stored row is unreadable")
+	errUnreadable = errors.New("what is stored does not add up")
 )
 
 // database is the SQLite file: one connection that writes, and a few that read.
@@ -80,9 +79,7 @@ func (db *database) connect(path string, pragmas ...string) (*connection, error)
 		return nil, err
 	}
 	query := url.Values{"_pragma": append([]string{"busy_timeout(10000)"}, pragmas...)}
-	if runtime.GOOS != "windows" {
-		query.Set("vfs", "unix-excl") // No other process may use the file, which spares each query its locking calls.
-	}
+	query.Set("vfs", "unix-excl") // No other process may use the file, which spares each query its locking calls.
 	pool, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: filepath.ToSlash(path), OmitHost: true, RawQuery: query.Encode()}).String())
 	if err != nil {
 		return nil, err

@@ -30,6 +30,7 @@ type Message struct {
 type Delivery struct {
 	*journalv1.Timeline
 	queuedSequence uint64
+	waitingBehind  string // Only a read finds this out.
 	changed        bool
 }
 
@@ -109,7 +110,7 @@ func (d *Delivery) Public() *holdfastv1.Delivery {
 		FailureReason:          state.FailureReason,
 		FailureCause:           state.FailureCause,
 		SupersededBy:           state.SupersededBy,
-		WaitingBehindMessageId: state.WaitingBehind,
+		WaitingBehindMessageId: d.waitingBehind,
 		Silent:                 state.Silent,
 	}
 	if delivery.Taken(state) {

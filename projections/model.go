@@ -98,6 +98,9 @@ func (m *Model) rebuild(ctx context.Context, cause error) error {
 	if err == nil {
 		err = m.catchUp(ctx)
 	}
+	if errors.Is(err, errUnreadable) {
+		err = streams.Damaged(err) // The rows are new, so what does not fit came from the journal.
+	}
 	if err != nil && m.db != nil {
 		_ = m.db.close() // Reads must fail, not see a shorter history.
 	}
@@ -221,6 +224,11 @@ func (m *Model) Check(ctx context.Context) {
 		}
 		return verdict, err
 	})
+}
+
+// Distrust has the file rebuilt.
+func (m *Model) Distrust() {
+	_, _ = read(m, func(*connection) (any, error) { return nil, errUnreadable })
 }
 
 // Close releases the file, once [Model.Run] has returned.

@@ -2,6 +2,7 @@ package projections
 
 import (
 	"database/sql"
+	"fmt"
 
 	lru "github.com/hashicorp/golang-lru/v2/simplelru"
 
@@ -144,9 +145,5 @@ func (p *projector) writeActor(address string, change *actorChange) error {
 	if written, err := p.db.exec(query, address, int64(change.to), deadline, int64(change.from)); err != nil || written == 1 {
 		return err
 	}
-	stored, err := actorVersion(p.db, address)
-	if err != nil {
-		return err
-	}
-	return streams.VersionGap(address, stored+1, change.from+1)
+	return fmt.Errorf("%w: version %d of %s does not follow the one before", errUnreadable, change.from+1, address)
 }

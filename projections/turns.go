@@ -134,7 +134,8 @@ func (p *projector) promote(conversationID string, promoted *journalv1.ReplyProm
 	if err != nil {
 		return err
 	}
-	parts, err := loadMessages(p.db, "conversation_id = ? AND sequence BETWEEN ? AND ?", conversationID, min(cmp.Or(first, last), last), last)
+	parts, err := loadMessages(p.db, "conversation_id = ?1 AND sequence BETWEEN ?2 AND ?3 AND (sequence = ?3 OR instr(stored, ?4))",
+		conversationID, min(cmp.Or(first, last), last), last, []byte(promoted.FirstPartId))
 	if err != nil {
 		return err
 	}

@@ -31,6 +31,8 @@ var (
 	ErrDamaged = errors.New("the journal is damaged")
 	// ErrConflict means that another writer appended to the actor's history first.
 	ErrConflict = errors.New("the actor's history has moved on")
+	// ErrUnwritable means that a write failed, as on a full disk. Only a new start can write again.
+	ErrUnwritable = errors.New("the journal cannot be written")
 	// ErrClosed means that the journal takes no more appends.
 	ErrClosed = errors.New("the journal is closed")
 )
@@ -38,6 +40,13 @@ var (
 func damaged(format string, args ...any) error {
 	return fmt.Errorf("%w: %s; restore the data folder from a backup", ErrDamaged, fmt.Sprintf(format, args...))
 }
+
+func unwritable(cause error) error {
+	return fmt.Errorf("%w: %w; check the disk and start the server again", ErrUnwritable, cause)
+}
+
+// Damaged marks an error as damage to the journal.
+func Damaged(cause error) error { return damaged("%v", cause) }
 
 // VersionGap is the error for an actor whose records do not count up by one.
 func VersionGap(address string, want, got uint64) error {
@@ -77,6 +86,8 @@ type Journal struct {
 	stream    jetstream.Stream
 	keys      *keyring
 	highWater *highWater
+	failed    context.Context
+	fail      context.CancelCauseFunc
 
 	appended chan struct{} // Wakes the writer.
 	grown    chan struct{} // Wakes the follower.
@@ -89,9 +100,9 @@ type Journal struct {
 	fresh   []*Entry // Appended by this process and not yet followed.
 }
 
-func openJournal(ctx context.Context, conn *nats.Conn, dir string) (_ *Journal, err error) {
-	j := &Journal{conn: conn, appended: make(chan struct{}, 1), grown: make(chan struct{}, 1), stopped: make(chan struct{})}
-	j.js, err = jetstream.New(conn, jetstream.WithDefaultTimeout(natsTimeout), jetstream.WithPublishAsyncTimeout(natsTimeout))
+func openJournal(ctx context.Context, j *Journal, dir string) (_ *Journal, err error) {
+	j.appended, j.grown, j.stopped = make(chan struct{}, 1), make(chan struct{}, 1), make(chan struct{})
+	j.js, err = jetstream.New(j.conn, jetstream.WithDefaultTimeout(natsTimeout), jetstream.WithPublishAsyncTimeout(natsTimeout))
 	if err != nil {
 		return nil, err
 	}
@@ -144,6 +155,9 @@ func (j *Journal) openStream(ctx context.Context, config jetstream.StreamConfig)
 	config.Duplicates = time.Second // Unused, and a long window slows every start.
 	return j.js.CreateStream(ctx, config)
 }
+
+// Failed ends, with [ErrUnwritable] as its cause, once no more can be appended.
+func (j *Journal) Failed() context.Context { return j.failed }
 
 // Head gives the highest sequence that this process knows to be stored.
 func (j *Journal) Head() uint64 {

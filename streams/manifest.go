@@ -77,10 +77,5 @@ func createManifest(dir string) (manifest, error) {
 	if err := os.Rename(file.Name(), path); err != nil {
 		return m, err
 	}
-	folder, err := os.Open(dir)
-	if err != nil {
-		return m, err
-	}
-	_ = folder.Sync() // Not every system can sync a folder.
-	return m, folder.Close()
+	return m, syncPath(dir)
 }

@@ -1,8 +1,10 @@
 package streams
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -12,17 +14,20 @@ import (
 
 // StartNATS runs a NATS server inside this process. It opens no port.
 func StartNATS(options *server.Options, log zerolog.Logger) (*server.Server, error) {
+	failed, fail := context.WithCancelCause(context.Background())
+	return startNATS(failed, fail, options, log)
+}
+
+// startNATS calls fail if the server cannot go on, then or later.
+func startNATS(failed context.Context, fail context.CancelCauseFunc, options *server.Options, log zerolog.Logger) (*server.Server, error) {
 	options.DontListen, options.NoSigs = true, true
 	embedded, err := server.NewServer(options)
 	if err != nil {
 		return nil, fmt.Errorf("configure NATS: %w", err)
 	}
-	logger := &natsLogger{log: log.With().Str("part", "nats").Logger(), fatal: make(chan error, 1)}
-	embedded.SetLogger(logger, false, false)
+	embedded.SetLogger(natsLogger{log.With().Str("part", "nats").Logger(), fail}, false, false)
 	embedded.Start() // Returns once JetStream has recovered, or failed to.
-	select {
-	case err = <-logger.fatal:
-	default:
+	if err = context.Cause(failed); err == nil {
 		if embedded.ReadyForConnections(time.Minute) {
 			return embedded, nil
 		}
@@ -57,20 +62,20 @@ func Connect(embedded *server.Server, log zerolog.Logger, options ...nats.Option
 }
 
 type natsLogger struct {
-	log   zerolog.Logger
-	fatal chan error
+	log  zerolog.Logger
+	fail context.CancelCauseFunc
 }
 
-func (l *natsLogger) Tracef(string, ...any)              {}
-func (l *natsLogger) Debugf(string, ...any)              {}
-func (l *natsLogger) Noticef(format string, args ...any) { l.log.Trace().Msgf(format, args...) }
-func (l *natsLogger) Warnf(format string, args ...any)   { l.log.Warn().Msgf(format, args...) }
-func (l *natsLogger) Errorf(format string, args ...any)  { l.log.Error().Msgf(format, args...) }
+func (l natsLogger) Tracef(string, ...any)              {}
+func (l natsLogger) Debugf(string, ...any)              {}
+func (l natsLogger) Noticef(format string, args ...any) { l.log.Trace().Msgf(format, args...) }
+func (l natsLogger) Warnf(format string, args ...any)   { l.log.Warn().Msgf(format, args...) }
+func (l natsLogger) Fatalf(format string, args ...any)  { l.fail(fmt.Errorf(format, args...)) }
 
-func (l *natsLogger) Fatalf(format string, args ...any) {
-	l.Errorf(format, args...)
-	select {
-	case l.fatal <- fmt.Errorf(format, args...):
-	default:
+func (l natsLogger) Errorf(format string, args ...any) {
+	l.log.Error().Msgf(format, args...)
+	// After this, a stream answers no write ever again. The log is the only place where it says so.
+	if strings.Contains(format, "critical write error") {
+		l.fail(unwritable(fmt.Errorf(format, args...)))
 	}
 }

@@ -54,8 +54,12 @@ func (s *Store) open(ctx context.Context, dir string, log zerolog.Logger) error 
 		return err
 	}
 	s.Epoch = manifest.Epoch
+	if err := syncPastHighWater(dir); err != nil {
+		return fmt.Errorf("sync the journal: %w", err)
+	}
 
-	s.server, err = StartNATS(&server.Options{
+	failed, fail := context.WithCancelCause(context.Background())
+	s.server, err = startNATS(failed, fail, &server.Options{
 		JetStream:  true,
 		StoreDir:   dir,
 		SyncAlways: true,
@@ -70,7 +74,7 @@ func (s *Store) open(ctx context.Context, dir string, log zerolog.Logger) error 
 	if s.conn, err = Connect(s.server, log); err != nil {
 		return err
 	}
-	s.Journal, err = openJournal(ctx, s.conn, dir)
+	s.Journal, err = openJournal(ctx, &Journal{conn: s.conn, failed: failed, fail: fail}, dir)
 	return err
 }
 

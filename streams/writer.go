@@ -1,6 +1,7 @@
 package streams
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -86,7 +87,7 @@ func (j *Journal) commitGroup(waiting []Pending) []Pending {
 	for len(waiting) > 0 && messages+EntryTextsMax < batchMessagesMax && bytes < batchBytesMax {
 		w := &write{pending: waiting[0], entry: waiting[0].Take()}
 		waiting = waiting[1:]
-		if err := j.encode(w); err != nil {
+		if err := cmp.Or(context.Cause(j.failed), j.encode(w)); err != nil {
 			w.pending.Done(err)
 			continue
 		}
@@ -108,7 +109,7 @@ func (j *Journal) encode(w *write) error {
 	entry, organization := w.entry, w.entry.Organization()
 	w.messages = make([]*nats.Msg, 0, len(entry.Texts)+1)
 	for _, text := range entry.Texts {
-		sealed, err := j.keys.seal(context.Background(), organization, text)
+		sealed, err := j.keys.seal(j.failed, organization, text)
 		if err != nil {
 			return err
 		}
@@ -165,7 +166,9 @@ func (j *Journal) sendBatch(group []*write, count int) (lastSequence uint64, err
 		}
 	}
 	commit.Header[headerBatchCommit] = []string{"1"}
-	reply, err := j.conn.RequestMsg(commit, natsTimeout)
+	ctx, cancel := context.WithTimeout(j.failed, natsTimeout)
+	defer cancel()
+	reply, err := j.conn.RequestMsgWithContext(ctx, commit)
 	if err != nil {
 		return 0, err
 	}
@@ -188,7 +191,7 @@ func (j *Journal) publishSingly(group []*write) {
 		for _, message := range w.messages {
 			// A record goes out only once its texts are safe.
 			if acks[i] != nil {
-				if _, w.err = await(acks[i]); w.err != nil {
+				if _, w.err = j.await(acks[i]); w.err != nil {
 					break
 				}
 			}
@@ -199,13 +202,15 @@ func (j *Journal) publishSingly(group []*write) {
 	}
 	for i, w := range group {
 		if w.err == nil {
-			w.entry.Sequence, w.err = await(acks[i])
+			w.entry.Sequence, w.err = j.await(acks[i])
 		}
 	}
 }
 
-func await(future jetstream.PubAckFuture) (sequence uint64, err error) {
+func (j *Journal) await(future jetstream.PubAckFuture) (sequence uint64, err error) {
 	select {
+	case <-j.failed.Done():
+		return 0, context.Cause(j.failed)
 	case ack := <-future.Ok():
 		return ack.Sequence, nil
 	case err := <-future.Err():
@@ -226,12 +231,16 @@ func (j *Journal) finish(group []*write) {
 	for _, w := range group {
 		if w.err == nil {
 			stored = append(stored, w.entry)
+		} else if !errors.Is(w.err, ErrConflict) {
+			j.fail(unwritable(w.err))
 		}
 	}
 	var markErr error
 	if len(stored) > 0 {
 		last := stored[len(stored)-1].Sequence
-		markErr = j.highWater.raise(last)
+		if markErr = j.highWater.raise(last); markErr != nil {
+			j.fail(unwritable(markErr))
+		}
 		j.advance(last, stored)
 	}
 	for _, w := range group {

@@ -32,6 +32,11 @@ type Reply struct {
 // Closes reports whether the reply ends its turn.
 func (r Reply) Closes() bool { return !r.Progress && r.Part == r.Parts }
 
+// ChangesNothing reports whether the reply is a repeat that does not newly end its turn.
+func (r Reply) ChangesNothing() bool {
+	return r.Earlier != nil && (!r.Closes() || r.Earlier.Kind != holdfastv1.MessageKind_MESSAGE_KIND_PROGRESS && r.Earlier.Part == r.Earlier.Parts)
+}
+
 func (r Reply) kind() holdfastv1.MessageKind {
 	switch {
 	case r.Cause != holdfastv1.FailureCause_FAILURE_CAUSE_UNSPECIFIED:
@@ -83,8 +88,7 @@ func repeatedReply(c *journalv1.Conversation, r Reply) (*journalv1.Decision, err
 	if earlier.DeliveryId != r.Route.DeliveryId || wasNotice != r.isNotice() || !wasNotice && r.EarlierText != r.Text {
 		return nil, ErrIdentityConflict
 	}
-	wasProgress := earlier.Kind == holdfastv1.MessageKind_MESSAGE_KIND_PROGRESS
-	if closed := !wasProgress && earlier.Part == earlier.Parts; closed || !r.Closes() {
+	if r.ChangesNothing() {
 		return nil, nil
 	}
 	// The turn ended on what it had sent as progress, which now becomes its answer.

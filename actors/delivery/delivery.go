@@ -80,11 +80,9 @@ func Apply(d *journalv1.Delivery, step *journalv1.Step) bool {
 		return applyLate(d, step)
 	}
 	switch step.Kind {
-	case Queued:
-		d.WaitingBehind = step.MessageId
 	case Offered, OfferedOnReconnect:
 		if d.State == Pending {
-			d.State, d.WaitingBehind = Sent, ""
+			d.State = Sent
 		} else if step.Kind == Offered {
 			d.State = Retrying
 		}
@@ -129,7 +127,7 @@ func applyLate(d *journalv1.Delivery, step *journalv1.Step) bool {
 }
 
 func end(d *journalv1.Delivery, step *journalv1.Step) {
-	d.Offline, d.DueMs, d.WaitingBehind = false, 0, ""
+	d.Offline, d.DueMs = false, 0
 	d.FailureReason, d.FailureCause = step.FailureReason, step.FailureCause
 	d.Silent, d.Stopped = step.Kind == StayedSilent, step.Kind == Stopped
 	switch step.Kind {

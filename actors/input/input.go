@@ -71,6 +71,20 @@ func Password(password string) (string, error) {
 	return norm.NFKC.String(password), Within("the password", password, PasswordMax)
 }
 
+// SetupCode gives the one spelling of a setup code. It forgives case, separators, and the digits that a
+// code never holds but that look like its letters.
+func SetupCode(code string) string {
+	return strings.Map(func(r rune) rune {
+		if i := strings.IndexRune("018", r); i >= 0 {
+			return rune("OIB"[i])
+		}
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			return -1
+		}
+		return unicode.ToUpper(r)
+	}, norm.NFKC.String(code))
+}
+
 // Text checks a person's message. Only its line ends are changed.
 func Text(text string) (string, error) {
 	if strings.ContainsRune(text, '\r') {

@@ -17,6 +17,9 @@ import (
 // message every five minutes for thirty days.
 const QueueMax = 10_000
 
+// repliedIDsMax covers the two commits for which a stored reply is not yet in the read model.
+const repliedIDsMax = 4
+
 // Timings are a lane's settings.
 type Timings struct {
 	// AckTimeout is the wait for an acknowledgment after each of OffersMax offers.
@@ -49,11 +52,16 @@ func (t Timings) Decide(lane *journalv1.Lane, command any, now time.Time) (*jour
 
 func queue(lane *journalv1.Lane, route *journalv1.Route) *journalv1.Decision {
 	queued := decision.Of(&journalv1.Event{Body: &journalv1.Event_DeliveryQueued{DeliveryQueued: route}})
-	if len(lane.Queue) > 0 {
-		_, ahead := ids.SplitDelivery(lane.Queue[0].Route.DeliveryId)
-		behind := steps(&journalv1.Step{DeliveryId: route.DeliveryId, Kind: delivery.Queued, MessageId: ahead})
-		queued.Events = append(queued.Events, behind.Events...)
+	step := &journalv1.Step{DeliveryId: route.DeliveryId, Kind: delivery.Queued}
+	switch {
+	case slices.ContainsFunc(lane.RepliedIds, func(id string) bool { return ids.SameRoute(id, route.DeliveryId) }):
+		step.Kind = delivery.Withdrawn
+	case len(lane.Queue) > 0:
+		_, step.MessageId = ids.SplitDelivery(lane.Queue[0].Route.DeliveryId)
+	default:
+		return queued
 	}
+	queued.Events = append(queued.Events, steps(step).Events...)
 	return queued
 }
 
@@ -105,6 +113,9 @@ func Evolve(lane *journalv1.Lane, event *journalv1.Event) *journalv1.Lane {
 	case *journalv1.Event_LinkChanged:
 		lane.Link = body.LinkChanged
 	case *journalv1.Event_Step:
+		if body.Step.Kind == delivery.Replied {
+			lane.RepliedIds = append(lane.RepliedIds[max(len(lane.RepliedIds)+1-repliedIDsMax, 0):], body.Step.DeliveryId)
+		}
 		i := find(lane, body.Step.DeliveryId)
 		if i < 0 {
 			break

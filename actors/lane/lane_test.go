@@ -168,3 +168,14 @@ func TestWhateverHappensALaneKeepsOrderAndEveryDeliveryEnds(t *testing.T) {
 		}
 	})
 }
+
+func TestARetryThatArrivesJustAfterTheReplyIsWithdrawn(t *testing.T) {
+	r := newRun(lane.DefaultTimings())
+	r.queue()
+	r.report(0, delivery.Replied)
+	r.decide(&journalv1.Handoff{Body: &journalv1.Handoff_Queue{Queue: &journalv1.Route{DeliveryId: ids.Retry(r.ids[0], "epoch"), AgentId: "ada"}}})
+	r.tick()
+	if last := r.steps[len(r.steps)-1]; last.Kind != delivery.Withdrawn || len(r.state.Queue) > 0 {
+		t.Errorf("the last step is %v, and the queue is %v", last, r.state.Queue)
+	}
+}

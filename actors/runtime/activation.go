@@ -27,7 +27,8 @@ type activation struct {
 	awaiting   []*request        // Stored, and waiting for their hand-offs to be confirmed.
 	resendAt   time.Time
 	collecting int
-	tickAt     time.Time // Set while a tick could not be finished.
+	tickAt     time.Time // Set while a tick is outstanding.
+	deadlineMs int64     // As the newest record has it.
 
 	recordsSinceSnapshot, snapshotBytes int
 }
@@ -152,6 +153,9 @@ func (a *activation) decide(command any, change *change, now time.Time) error {
 
 func (a *activation) tick(change *change, now time.Time) error {
 	if a.collecting > 0 || a.host.stopping {
+		if !change.empty() {
+			a.tickAt = now
+		}
 		return nil
 	}
 	a.tickAt = time.Time{}
@@ -182,19 +186,11 @@ func (a *activation) tick(change *change, now time.Time) error {
 
 // record adds a change to the newest commit, or to a new one if the journal has taken that.
 func (a *activation) record(change *change, snapshot *journalv1.Snapshot, now time.Time) {
-	// The stored deadline is what wakes this actor after a restart, so unfinished work is due at once.
-	deadline := a.machine.deadline()
-	if len(a.outbox.owed) > 0 || a.collecting > 0 || !a.tickAt.IsZero() || a.host.stopping && !change.empty() {
-		deadline = earlier(deadline, now)
-	}
-	var deadlineMs int64
-	if !deadline.IsZero() {
-		deadlineMs = deadline.UnixMilli()
-	}
-	if len(a.commits) == 0 || !a.commits[len(a.commits)-1].add(change, a.done, deadlineMs, snapshot) {
+	a.deadlineMs = a.deadlineToStore(now)
+	if len(a.commits) == 0 || !a.commits[len(a.commits)-1].add(change, a.done, a.deadlineMs, snapshot) {
 		c := &commit{host: a.host}
 		c.entry = streams.Entry{Address: a.host.address, Record: &c.record}
-		c.add(change, a.done, deadlineMs, snapshot)
+		c.add(change, a.done, a.deadlineMs, snapshot)
 		if snapshot == nil {
 			a.recordsSinceSnapshot++
 		}
@@ -204,6 +200,21 @@ func (a *activation) record(change *change, snapshot *journalv1.Snapshot, now ti
 	}
 	a.commits[len(a.commits)-1].view = a.machine.view()
 	a.done = nil
+}
+
+// deadlineToStore gives what will wake this actor after a restart. Unfinished work is due at once.
+func (a *activation) deadlineToStore(now time.Time) (ms int64) {
+	deadline := a.machine.deadline()
+	if len(a.outbox.owed) > 0 || !a.tickAt.IsZero() {
+		if a.deadlineMs != 0 && a.deadlineMs <= now.UnixMilli() {
+			return a.deadlineMs
+		}
+		deadline = earlier(deadline, now)
+	}
+	if deadline.IsZero() {
+		return 0
+	}
+	return deadline.UnixMilli()
 }
 
 func (a *activation) appendFirst() {

@@ -29,10 +29,11 @@ type disk struct {
 	paused  bool
 	waiting []streams.Pending
 	// fate decides whether an entry is stored, and what its writer is told.
-	fate      func(*streams.Entry) (stored bool, err error)
-	lagging   bool // The read model stays at projected until somebody waits for it.
-	projected uint64
-	loaded    int
+	fate       func(*streams.Entry) (stored bool, err error)
+	lagging    bool // The read model stays at projected until somebody waits for it.
+	projected  uint64
+	loaded     int
+	distrusted bool
 }
 
 func (d *disk) with(change func()) {
@@ -131,6 +132,8 @@ func (d *disk) Version(_ context.Context, address string) (version uint64, _ err
 	return version, nil
 }
 
+func (d *disk) Distrust() { d.with(func() { d.distrusted = true }) }
+
 func (d *disk) Due(_ context.Context, by time.Time) (due []string, _ error) {
 	d.with(func() {
 		for _, entry := range d.entries {
@@ -226,7 +229,6 @@ type rig struct {
 
 	mu               sync.Mutex
 	answers, effects []string
-	damage           error
 }
 
 func inRig(t *testing.T, test func(*rig)) {
@@ -244,11 +246,7 @@ func newRig(t *testing.T, d *disk) *rig {
 }
 
 func (r *rig) start() {
-	r.Runtime = New(Config{Journal: r.disk, ReadModel: r.disk, Log: zerolog.Nop(), Damaged: func(err error) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.damage = err
-	}})
+	r.Runtime = New(Config{Journal: r.disk, ReadModel: r.disk, Log: zerolog.Nop(), Damaged: func(err error) { r.t.Error(err) }})
 	r.Host(notebook(func(text string) { r.add(&r.effects, text) }))
 	r.KeepDeadlines()
 }

@@ -14,6 +14,7 @@ import (
 
 type (
 	wake     struct{}
+	load     struct{} // Only activates. It is no use of the actor, so it does not keep it in memory.
 	alarm    struct{}
 	shutDown struct{}
 )
@@ -61,7 +62,9 @@ func (h *host) Receive(ctx actor.Context) {
 	switch message := ctx.Message().(type) {
 	case delivered:
 		h.held.Add(-1)
-		h.usedAt = now
+		if _, isLoad := message.message.(load); !isLoad || h.usedAt.IsZero() {
+			h.usedAt = now
+		}
 		if message.message != nil {
 			h.handle(message.message, now)
 		}

@@ -7,7 +7,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
-	"github.com/holdfast-chat/holdfast/streams"
 )
 
 const (
@@ -38,7 +37,11 @@ func activate(h *host) (*activation, error) {
 		}
 	}
 	if a.version < projected {
-		return nil, streams.VersionGap(h.address, projected, a.version)
+		r.ReadModel.Distrust() // Either of the two may be the damaged one.
+		return nil, fmt.Errorf("its journal ends at version %d, but the read model has seen %d", a.version, projected)
+	}
+	if now := time.Now(); a.deadlineMs != 0 && a.deadlineMs <= now.UnixMilli() {
+		a.tickAt = now
 	}
 	view := a.machine.view()
 	h.view.Store(&view)
@@ -52,7 +55,7 @@ func activate(h *host) (*activation, error) {
 }
 
 func (a *activation) replay(record *journalv1.Record) error {
-	a.version = record.Version
+	a.version, a.deadlineMs = record.Version, record.DeadlineMs
 	a.outbox.replay(record)
 	if record.Snapshot != nil {
 		a.snapshotBytes = len(record.Snapshot.State)
@@ -79,11 +82,12 @@ func (a *activation) snapshotAfter(records int) *journalv1.Snapshot {
 	return snapshot
 }
 
-// park stores what has been waiting for a record to ride on, and reports whether nothing is left to store.
+// park stores what has been waiting for a record to ride on, such as a deadline that no longer
+// holds, and reports whether nothing is left to store.
 func (a *activation) park(now time.Time) bool {
 	a.answerAwaiting(func(*request) bool { return true })
 	if len(a.commits) == 0 {
-		if snapshot := a.snapshotAfter(snapshotOnParkRecords); snapshot != nil || len(a.done) > 0 {
+		if snapshot := a.snapshotAfter(snapshotOnParkRecords); snapshot != nil || len(a.done) > 0 || a.deadlineMs != a.deadlineToStore(now) {
 			a.record(&change{}, snapshot, now)
 		}
 	}

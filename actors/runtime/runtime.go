@@ -50,6 +50,8 @@ type ReadModel interface {
 	WaitFor(ctx context.Context, sequence uint64) error
 	// Version gives the last version seen of an actor, or 0.
 	Version(ctx context.Context, address string) (uint64, error)
+	// Distrust has the read model rebuilt, which also finds any damage to the journal.
+	Distrust()
 	// Due lists the actors whose last record has a deadline no later than by.
 	Due(ctx context.Context, by time.Time) ([]string, error)
 }
@@ -108,7 +110,7 @@ func (r *Runtime) KeepDeadlines() {
 				r.Log.Error().Err(err).Msg("cannot list the actors that are due")
 			}
 			for _, address := range due {
-				r.Wake(address)
+				r.send(address, load{})
 			}
 			select {
 			case <-r.ctx.Done():

@@ -157,16 +157,22 @@ func TestAnActivationReadsLittleHoweverLongTheHistory(t *testing.T) {
 			r.write(a, note{text: text})
 		}
 		crashed := newRig(r.t, r.disk)
-		defer crashed.Close()
 		if count := crashed.view(a); count != 500 || r.disk.loaded > snapshotEveryRecords+1 {
 			t.Errorf("after a crash it has %d notes, from %d records", count, r.disk.loaded)
+		}
+		r.Close()
+		crashed.Close()
+		r.start()
+		r.write(a, note{text: "more"})
+		for range snapshotOnParkRecords {
+			r.write(a, note{text: "more"})
 		}
 
 		time.Sleep(2 * idleTimeout)
 		synctest.Wait()
 		active := r.Active()
 		r.disk.with(func() { r.disk.loaded = 0 })
-		if count := r.view(a); active != 0 || count != 500 || r.disk.loaded != 1 {
+		if count := r.view(a); active != 0 || count != 501+snapshotOnParkRecords || r.disk.loaded != 1 {
 			t.Errorf("%d actors stayed active, and then it had %d notes, from %d records", active, count, r.disk.loaded)
 		}
 	})
@@ -184,7 +190,7 @@ func TestActorsThatDoNotExistDoNotPileUp(t *testing.T) {
 	})
 }
 
-func TestALostLastRecordIsDamage(t *testing.T) {
+func TestAHistoryShorterThanTheReadModelsIsNotServed(t *testing.T) {
 	inRig(t, func(r *rig) {
 		r.write(a, note{text: "one"})
 		r.write(a, note{text: "two"})
@@ -194,8 +200,8 @@ func TestALostLastRecordIsDamage(t *testing.T) {
 		shorter.ReadModel = r.disk
 		shorter.write(a, note{text: "three"})
 		shorter.want(&shorter.answers, "three?")
-		if !errors.Is(shorter.damage, streams.ErrDamaged) {
-			t.Errorf("the damage reported is %v", shorter.damage)
+		if !r.disk.distrusted {
+			t.Error("nobody was asked to find out which is right")
 		}
 	})
 }
@@ -212,6 +218,17 @@ func TestDoneMarksRideOnTheNextRecord(t *testing.T) {
 			t.Errorf("after a clean stop, %v must still be woken", due)
 		}
 		r.start()
+	})
+}
+
+func TestAnActorThatHasHandedOffIsLetGoAndStaysAway(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.write(a, note{text: "one", passTo: b})
+		time.Sleep(idleTimeout)
+		synctest.Wait()
+		if due, _ := r.disk.Due(t.Context(), time.Now().Add(time.Hour)); len(due) > 0 || r.Active() > 0 {
+			t.Errorf("%d actors are active, and %v must still be woken", r.Active(), due)
+		}
 	})
 }
 

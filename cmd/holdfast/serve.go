@@ -68,7 +68,7 @@ func (c *serveCommand) Run(ctx context.Context, log zerolog.Logger, console *con
 	if link, err := running.SetupLink(ctx); err != nil {
 		log.Warn().Err(err).Msg("cannot tell whether there is an Owner")
 	} else if link != "" {
-		_ = console.print("Create the first Owner with `holdfast setup`, or at this one-time link:\n\n  %s\n", link) // Serving matters more.
+		_ = console.print("Create the first Owner with `holdfast setup --data %q`, or at this one-time link:\n\n  %s\n", c.Data, link) // Serving matters more.
 	}
 	return running.Wait(ctx)
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/holdfast-chat/holdfast/actors/input"
 	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
 )
@@ -49,7 +50,7 @@ func pair(ctx context.Context, config Config) (credential, error) {
 	}
 
 	code := strings.TrimSpace(config.SetupCode)
-	digest := safe.Digest(strings.ToUpper(code))
+	digest := safe.Digest(input.SetupCode(code))
 	fresh := code != "" && !slices.Contains(saved.SpentCodes, digest)
 	switch {
 	case fresh:

@@ -50,7 +50,8 @@ func (g *Gateway) Reply(ctx context.Context, frame *wire.Frame, done func(messag
 			earlier, err := g.s.model.Message(reply.MessageID)
 			if earlier != nil {
 				reply.Earlier, reply.EarlierText = earlier.Stored, earlier.Text
-			} else if paid = paid || g.s.floods.allow(g.ConnectorID+t.conversationID); !paid {
+			}
+			if paid = paid || reply.ChangesNothing() || g.s.floods.allow(g.ConnectorID+t.conversationID); !paid {
 				err = errFlooding
 			}
 			return reply, err

@@ -7,10 +7,10 @@ import (
 	"encoding/base64"
 	"fmt"
 	"strings"
-	"unicode"
 
 	"golang.org/x/crypto/argon2"
-	"golang.org/x/text/unicode/norm"
+
+	"github.com/holdfast-chat/holdfast/actors/input"
 )
 
 // A token is a prefix, the ids of its owner and a secret, joined by dots. Only its hash is stored.
@@ -35,19 +35,7 @@ func newSetupCode() string {
 	return code[:4] + "-" + code[4:8] + "-" + code[8:12] + "-" + code[12:16]
 }
 
-// setupCodeHash forgives case, separators, and the digits that a code never holds but that look like
-// its letters.
-func setupCodeHash(code string) []byte {
-	return hashOf(strings.Map(func(r rune) rune {
-		if i := strings.IndexRune("018", r); i >= 0 {
-			return rune("OIB"[i])
-		}
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			return -1
-		}
-		return unicode.ToUpper(r)
-	}, norm.NFKC.String(code)))
-}
+func setupCodeHash(code string) []byte { return hashOf(input.SetupCode(code)) }
 
 // Argon2id's costs. They are stored with each hash, so they can rise.
 const (

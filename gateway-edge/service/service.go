@@ -66,8 +66,8 @@ type Service struct {
 	gateways map[string]*Gateway // The live ones, by connector id.
 }
 
-// Start hosts every kind of actor on the runtime, and returns once the service can be used.
-func Start(ctx context.Context, config Config) (*Service, error) {
+// New hosts every kind of actor on the runtime.
+func New(config Config) *Service {
 	s := &Service{
 		config: config, runtime: config.Runtime, model: config.Model,
 		guesses:  newLimiter(guessInterval, guessBurst),
@@ -78,13 +78,17 @@ func Start(ctx context.Context, config Config) (*Service, error) {
 	s.turns, _ = lru.New[string, *turn](turnsCachedMax) // Fails only for a size below one.
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.runtime.Host(s.kinds()...)
-	// First, or a lane that is due would take a socket that died with the last process for a live one.
+	return s
+}
+
+// Resume takes up the work that the last process left. It must come before any Gateway connects.
+func (s *Service) Resume(ctx context.Context) error {
+	// First, or a lane that is due would take a socket that died with that process for a live one.
 	if err := s.closeLostSockets(ctx); err != nil {
-		s.Close()
-		return nil, err
+		return err
 	}
 	s.runtime.KeepDeadlines()
-	return s, nil
+	return nil
 }
 
 // Close stops the actors and the effects.

@@ -34,6 +34,8 @@ type turn struct {
 	text atomic.Pointer[string]
 	// closed is set once a reply has been sent to end the turn.
 	closed atomic.Bool
+	// signalled has a bit for each kind of step that the connector has reported.
+	signalled atomic.Uint32
 }
 
 func newTurn(message *projections.Message, d *journalv1.Delivery) *turn {
@@ -132,6 +134,11 @@ func (g *Gateway) Signal(ctx context.Context, deliveryID string, kind holdfastv1
 		return
 	} else if err != nil {
 		done(err)
+		return
+	}
+	// Repeats are journaled too, so they count towards a flood. Dropping one costs nothing but freshness.
+	if bit := uint32(1) << kind; t.signalled.Or(bit)&bit != 0 && !g.s.floods.allow("signals "+g.ConnectorID+t.conversationID) {
+		done(nil)
 		return
 	}
 	step := &journalv1.Step{DeliveryId: t.route.DeliveryId, Kind: kind}

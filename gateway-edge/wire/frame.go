@@ -2,6 +2,7 @@ package wire
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -119,6 +120,26 @@ func Encode(frame *Frame) []byte {
 	return data
 }
 
+// fieldsOf lists the fields that count in the frames that carry any.
+var fieldsOf = map[string]string{
+	TypeNegotiate:            "protocol host capabilities optional_capabilities plugin_version openclaw_version connector_kind",
+	TypeWelcome:              "compatible protocol host connector_id capabilities",
+	TypeAnnounce:             "agents",
+	TypeInbound:              "event_id channel_id thread_id agent_id sender body ts",
+	TypeAck:                  "event_id",
+	TypeRejected:             "event_id",
+	TypeStatus:               "event_id state",
+	TypeTurnSilent:           "event_id",
+	TypeTurnStop:             "event_id channel_id",
+	TypeOutbound:             "outbound_id event_id channel_id body reply_id part parts progress notice cause attachments",
+	TypeOutboundReceipt:      "outbound_id message_id",
+	TypeOutboundRejected:     "outbound_id reason",
+	TypeOutboundStatus:       "outbound_id",
+	TypeOutboundStatusResult: "outbound_id status message_id",
+	TypePost:                 "post_id",
+	TypeReact:                "outbound_id",
+}
+
 // Decode reads a frame and ignores unknown fields. With [ErrBadField] it still gives the frame's
 // type and ids, so that the caller can address a refusal.
 func Decode(data []byte) (*Frame, error) {
@@ -133,6 +154,17 @@ func Decode(data []byte) (*Frame, error) {
 	text := func(name string) (value string) {
 		_ = json.Unmarshal(fields[name], &value, lenient) // Anything but a string counts as missing.
 		return value
+	}
+	// The field that did not fit may be one that only other types of frame know.
+	own := map[string]jsontext.Value{"type": fields["type"]}
+	for name := range strings.FieldsSeq(fieldsOf[text("type")]) {
+		if value, ok := fields[name]; ok {
+			own[name] = value
+		}
+	}
+	frame = &Frame{}
+	if data, err := json.Marshal(own, lenient); err == nil && json.Unmarshal(data, frame, lenient) == nil {
+		return frame, nil
 	}
 	return &Frame{Type: text("type"), EventID: text("event_id"), OutboundID: text("outbound_id"), PostID: text("post_id")}, ErrBadField
 }

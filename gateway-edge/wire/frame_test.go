@@ -19,6 +19,7 @@ func TestDecode(t *testing.T) {
 		`{"type":"agents.announce","agents":[]}`:                     {`{"type":"agents.announce","agents":[]}`, nil},
 		`{"type":"x","body":"\ud800"}`:                               {`{"type":"x","body":"�"}`, nil},
 		`{"type":"message.outbound","outbound_id":"q","progress":1}`: {`{"type":"message.outbound","outbound_id":"q"}`, ErrBadField},
+		`{"type":"status","state":"working","progress":0.5}`:         {`{"type":"status","state":"working"}`, nil},
 		`{"type":7}`: {`{"type":""}`, ErrBadField},
 		`null`:       {"", ErrNotAFrame},
 		`[]`:         {"", ErrNotAFrame},

@@ -52,3 +52,29 @@ func (w *world) fill(conversation string, count int) {
 	}
 	synctest.Wait()
 }
+
+func TestAnIdleServerHoldsNoActorsWhateverIsWaiting(t *testing.T) {
+	inWorld(t, func(w *world) {
+		wantNone := func(when string) {
+			w.t.Helper()
+			time.Sleep(20 * time.Minute)
+			if synctest.Wait(); w.node.ActiveActors() > 0 {
+				w.t.Errorf("%s, %d actors stay in memory", when, w.node.ActiveActors())
+			}
+		}
+		p := w.peer()
+		p.wantWholeTurn()
+		p.drop()
+		w.fill(p.conversation, 1100)
+		wantNone("with a backlog")
+
+		waiting := w.history(p.conversation)[0].Deliveries[0].Id
+		must(w.api.Chat.StopDelivery(w.ctx(), &v1.StopDeliveryRequest{OrganizationId: w.org, ConversationId: p.conversation, DeliveryId: waiting}))(w.t)
+		wantNone("after a stop")
+
+		w.restart()
+		if synctest.Wait(); w.node.ActiveActors() > 0 {
+			w.t.Errorf("a clean start loads %d actors", w.node.ActiveActors())
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"database/sql"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -168,4 +169,26 @@ func TestAReadModelThatIsDamagedInTheMiddleIsRebuilt(t *testing.T) {
 			w.t.Errorf("%d messages are left", stored)
 		}
 	})
+}
+
+func TestAWrongRowInTheReadModelIsNotBlamedOnTheJournal(t *testing.T) {
+	for _, change := range []string{"version + 4", "version - 1"} {
+		inWorld(t, func(w *world) {
+			p := w.peer()
+			p.wantWholeTurn()
+			w.stop()
+			db := must(sql.Open("sqlite", filepath.Join(w.config.DataDir, projections.FileName)))(w.t)
+			must(db.Exec("UPDATE actors SET version = " + change + " WHERE address LIKE '%.conversation.%'"))(w.t)
+			if err := db.Close(); err != nil {
+				w.t.Fatal(err)
+			}
+			w.start()
+			_, _ = w.trySend(p.conversation, "id", "hello") // It may be told to try again.
+			time.Sleep(time.Second)
+			must(w.trySend(p.conversation, "id", "hello"))(w.t)
+			if stored := len(w.history(p.conversation)); stored != 3 {
+				w.t.Errorf("with %s, %d messages are stored", change, stored)
+			}
+		})
+	}
 }

@@ -282,7 +282,7 @@ func (s *scenario) printChanges() {
 		if push == nil {
 			s.t.Errorf("nothing was pushed for %s", line)
 		} else if diff := gocmp.Diff(message.Deliveries, push.Deliveries, protocmp.Transform(),
-			protocmp.IgnoreFields(&v1.Delivery{}, "waiting_behind_message_id")); diff != "" || push.Chip != message.Chip {
+			protocmp.IgnoreFields(&v1.Delivery{}, "waiting_behind_message_id")); diff != "" || push.Chip != message.Chip || push.Deliveries[0].WaitingBehindMessageId != "" {
 			s.t.Errorf("the last push has the chip %s and differs from %s:\n%s", push.Chip, line, diff)
 		}
 	}

@@ -389,3 +389,18 @@ func TestAgentListsAreTakenWithTheirFlawsMended(t *testing.T) {
 		}
 	})
 }
+
+func TestRepeatedSignalsCannotFillTheJournal(t *testing.T) {
+	inWorld(t, func(w *world) {
+		p := w.peer()
+		offer := p.offer("talk")
+		p.say(with(with(answer(offer, "part", "one"), "part", 1), "parts", 2))
+		for range 1000 {
+			p.say(frame{"type": "turn.silent", "event_id": offer["event_id"]})
+			p.say(answer(offer, "part", "one"))
+		}
+		if records := len(w.journal()); records > 700 {
+			w.t.Errorf("%d records were written", records)
+		}
+	})
+}

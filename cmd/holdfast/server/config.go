@@ -35,6 +35,8 @@ type Config struct {
 	BehindProxy bool
 	Settings    service.Settings
 	Log         zerolog.Logger
+
+	operatorOnly bool
 }
 
 func (c Config) withDefaults() Config {

@@ -25,6 +25,7 @@ type Node struct {
 	// Public is what the main port serves, and Operator what the socket in the data folder serves.
 	Public, Operator *http.ServeMux
 
+	actors  *runtime.Runtime
 	service *service.Service
 	closers []func() error // Run last to first.
 	// failed ends when the node can no longer keep its promises, and must stop.
@@ -49,6 +50,9 @@ func (n *Node) open(ctx context.Context, config Config) error {
 		return err
 	}
 	n.closers = append(n.closers, store.Close)
+	unwritable := store.Journal.Failed()
+	stopWatching := context.AfterFunc(unwritable, func() { n.fail(context.Cause(unwritable)) })
+	n.onClose(func() { stopWatching() })
 
 	broker, err := push.Start(log)
 	if err != nil {
@@ -63,14 +67,19 @@ func (n *Node) open(ctx context.Context, config Config) error {
 	n.closers = append(n.closers, model.Close)
 	n.background(model.Run)
 
-	n.service, err = service.Start(ctx, service.Config{
+	n.actors = runtime.New(runtime.Config{Journal: store.Journal, ReadModel: model, Log: log, Damaged: n.fail})
+	n.service = service.New(service.Config{
 		Settings: config.Settings, Model: model, Epoch: store.Epoch, SetupToken: config.SetupToken, PublicURL: config.PublicURL, Log: log,
-		Runtime: runtime.New(runtime.Config{Journal: store.Journal, ReadModel: model, Log: log, Damaged: n.fail}),
+		Runtime: n.actors,
 	})
-	if err != nil {
+	n.onClose(n.service.Close)
+	api.MountOperator(n.Operator, n.service, config.PublicURL, log)
+	if config.operatorOnly {
+		return nil // No Gateway can connect, so no grace may start and no turn may time out.
+	}
+	if err := n.service.Resume(ctx); err != nil {
 		return err
 	}
-	n.onClose(n.service.Close)
 
 	// A start reads almost nothing, so damage to older data would otherwise lie unseen until it is needed.
 	n.background(func(ctx context.Context) error {
@@ -91,7 +100,6 @@ func (n *Node) open(ctx context.Context, config Config) error {
 	web.Mount(n.Public, n.service, config.PublicURL, log)
 	n.Public.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ready\n")) })
 
-	api.MountOperator(n.Operator, n.service, config.PublicURL, log)
 	n.Operator.HandleFunc("GET /debug/pprof/", pprof.Index)
 	n.Operator.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
 	n.Operator.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
@@ -113,6 +121,9 @@ func (n *Node) background(job func(context.Context) error) {
 	})
 	n.onClose(func() { cancel(); running.Wait() })
 }
+
+// ActiveActors gives how many actors are in memory.
+func (n *Node) ActiveActors() int { return n.actors.Active() }
 
 // Failed is closed once the node must stop, such as for a damaged journal. [Node.Close] gives the cause.
 func (n *Node) Failed() <-chan struct{} { return n.failed.Done() }

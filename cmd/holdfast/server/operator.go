@@ -75,7 +75,7 @@ func answers(ctx context.Context, dir string) bool {
 // it opens the store itself for as long as do takes.
 func Operate(ctx context.Context, dataDir string, log zerolog.Logger, do func(holdfastv1connect.OperatorServiceClient) error) (err error) {
 	publicURL, _ := os.ReadFile(filepath.Join(dataDir, publicURLFile)) // A folder that was never served has none.
-	s := &Server{config: Config{DataDir: dataDir, PublicURL: string(publicURL), Log: log}.withDefaults()}
+	s := &Server{config: Config{DataDir: dataDir, PublicURL: string(publicURL), Log: log, operatorOnly: true}.withDefaults()}
 	defer func() { err = errors.Join(err, s.stop()) }()
 	for giveUp := time.Now().Add(startPatience); !answers(ctx, s.config.DataDir); time.Sleep(lockRetry) {
 		if s.node, err = Open(ctx, s.config); err == nil {

@@ -447,7 +447,7 @@ type Delivery struct {
 	ReplyDeadline *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=reply_deadline,json=replyDeadline,proto3" json:"reply_deadline,omitempty"`
 	// The retry that took this delivery's place.
 	SupersededBy string `protobuf:"bytes,7,opt,name=superseded_by,json=supersededBy,proto3" json:"superseded_by,omitempty"`
-	// The message whose turn this one is waiting behind.
+	// The message whose turn this one is waiting behind. Pushes leave it out, since it changes with other messages.
 	WaitingBehindMessageId string `protobuf:"bytes,8,opt,name=waiting_behind_message_id,json=waitingBehindMessageId,proto3" json:"waiting_behind_message_id,omitempty"`
 	// The agent chose not to answer.
 	Silent        bool `protobuf:"varint,9,opt,name=silent,proto3" json:"silent,omitempty"`

@@ -28,7 +28,9 @@ type Lane struct {
 	// The unfinished deliveries, oldest first. Only the first can be in flight.
 	Queue []*Delivery `protobuf:"bytes,1,rep,name=queue,proto3" json:"queue,omitempty"`
 	// The Gateway, as this lane last saw it.
-	Link          *Link `protobuf:"bytes,2,opt,name=link,proto3" json:"link,omitempty"`
+	Link *Link `protobuf:"bytes,2,opt,name=link,proto3" json:"link,omitempty"`
+	// The last few deliveries that were replied to. A retry may have been asked for just before.
+	RepliedIds    []string `protobuf:"bytes,3,rep,name=replied_ids,json=repliedIds,proto3" json:"replied_ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -73,6 +75,13 @@ func (x *Lane) GetQueue() []*Delivery {
 func (x *Lane) GetLink() *Link {
 	if x != nil {
 		return x.Link
+	}
+	return nil
+}
+
+func (x *Lane) GetRepliedIds() []string {
+	if x != nil {
+		return x.RepliedIds
 	}
 	return nil
 }
@@ -343,8 +352,6 @@ type Delivery struct {
 	SupersededBy  string           `protobuf:"bytes,11,opt,name=superseded_by,json=supersededBy,proto3" json:"superseded_by,omitempty"`
 	Silent        bool             `protobuf:"varint,12,opt,name=silent,proto3" json:"silent,omitempty"`
 	Stopped       bool             `protobuf:"varint,13,opt,name=stopped,proto3" json:"stopped,omitempty"`
-	// The message whose turn it is waiting behind.
-	WaitingBehind string `protobuf:"bytes,14,opt,name=waiting_behind,json=waitingBehind,proto3" json:"waiting_behind,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -468,13 +475,6 @@ func (x *Delivery) GetStopped() bool {
 		return x.Stopped
 	}
 	return false
-}
-
-func (x *Delivery) GetWaitingBehind() string {
-	if x != nil {
-		return x.WaitingBehind
-	}
-	return ""
 }
 
 // A delivery with its story, as the read model keeps it.
@@ -634,10 +634,12 @@ var File_holdfast_journal_v1_lane_proto protoreflect.FileDescriptor
 
 const file_holdfast_journal_v1_lane_proto_rawDesc = "" +
 	"\n" +
-	"\x1eholdfast/journal/v1/lane.proto\x12\x13holdfast.journal.v1\x1a\x1aholdfast/v1/delivery.proto\"j\n" +
+	"\x1eholdfast/journal/v1/lane.proto\x12\x13holdfast.journal.v1\x1a\x1aholdfast/v1/delivery.proto\"\x8b\x01\n" +
 	"\x04Lane\x123\n" +
 	"\x05queue\x18\x01 \x03(\v2\x1d.holdfast.journal.v1.DeliveryR\x05queue\x12-\n" +
-	"\x04link\x18\x02 \x01(\v2\x19.holdfast.journal.v1.LinkR\x04link\"\x97\x01\n" +
+	"\x04link\x18\x02 \x01(\v2\x19.holdfast.journal.v1.LinkR\x04link\x12\x1f\n" +
+	"\vreplied_ids\x18\x03 \x03(\tR\n" +
+	"repliedIds\"\x97\x01\n" +
 	"\x05Route\x12\x1f\n" +
 	"\vdelivery_id\x18\x01 \x01(\tR\n" +
 	"deliveryId\x12\x19\n" +
@@ -664,7 +666,7 @@ const file_holdfast_journal_v1_lane_proto_rawDesc = "" +
 	"message_id\x18\b \x01(\tR\tmessageId\x12\x17\n" +
 	"\auser_id\x18\t \x01(\tR\x06userId\x12\x19\n" +
 	"\bretry_id\x18\n" +
-	" \x01(\tR\aretryId\"\x96\x04\n" +
+	" \x01(\tR\aretryId\"\xef\x03\n" +
 	"\bDelivery\x120\n" +
 	"\x05route\x18\x01 \x01(\v2\x1a.holdfast.journal.v1.RouteR\x05route\x120\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x1a.holdfast.v1.DeliveryStateR\x05state\x12\x18\n" +
@@ -681,8 +683,7 @@ const file_holdfast_journal_v1_lane_proto_rawDesc = "" +
 	" \x01(\x0e2\x19.holdfast.v1.FailureCauseR\ffailureCause\x12#\n" +
 	"\rsuperseded_by\x18\v \x01(\tR\fsupersededBy\x12\x16\n" +
 	"\x06silent\x18\f \x01(\bR\x06silent\x12\x18\n" +
-	"\astopped\x18\r \x01(\bR\astopped\x12%\n" +
-	"\x0ewaiting_behind\x18\x0e \x01(\tR\rwaitingBehind\"\x83\x01\n" +
+	"\astopped\x18\r \x01(\bR\astopped\"\x83\x01\n" +
 	"\bTimeline\x129\n" +
 	"\bdelivery\x18\x01 \x01(\v2\x1d.holdfast.journal.v1.DeliveryR\bdelivery\x12<\n" +
 	"\aentries\x18\x02 \x03(\v2\".holdfast.journal.v1.TimelineEntryR\aentries\"\xba\x02\n" +
