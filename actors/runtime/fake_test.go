@@ -234,7 +234,11 @@ type rig struct {
 func inRig(t *testing.T, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, &disk{})
-		defer func() { r.disk.resume(); r.Close() }()
+		defer func() {
+			r.disk.resume()
+			r.Close()
+			time.Sleep(time.Minute) // Proto.Actor keeps a timer after a dead letter.
+		}()
 		test(r)
 	})
 }
