@@ -22,7 +22,7 @@ const (
 
 	// Changes wait in memory for this long, unless a reader needs them, so that a whole turn usually
 	// becomes a row once instead of five times.
-	flushDelay = 500 * time.Millisecond
+	flushDelay = time.Second
 	// They are written sooner once they are this large.
 	flushRowsMax  = 50_000
 	flushBytesMax = 32 << 20

@@ -1,16 +1,22 @@
 package push
 
 import (
+	"bytes"
 	"io"
 	"net"
 	"net/http"
+	"runtime"
 	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
 )
 
-const bridgeBufferBytes = 32 << 10
+const (
+	chunkBytes        = 4 << 10
+	chunksMax         = 256
+	bridgeBufferBytes = 64 << 10
+)
 
 // Mount serves apps at /nats, letting in those whose token authenticate accepts.
 func (b *Broker) Mount(mux *http.ServeMux, authenticate Authenticator) {
@@ -52,17 +58,30 @@ func toBroker(app *websocket.Conn, broker net.Conn) {
 	}
 }
 
+// toApp joins the broker's writes, which come half a kilobyte at a time, into few WebSocket messages.
 func toApp(broker net.Conn, app *websocket.Conn) {
-	defer func() { _ = app.Close() }()
-	buffer := make([]byte, bridgeBufferBytes)
-	for {
-		n, err := broker.Read(buffer)
-		if err != nil {
-			return
+	chunks := make(chan []byte, chunksMax)
+	go func() {
+		defer close(chunks)
+		buffer := make([]byte, chunkBytes)
+		for n, err := broker.Read(buffer); err == nil; n, err = broker.Read(buffer) {
+			chunks <- bytes.Clone(buffer[:n])
 		}
+	}()
+	for first := range chunks {
+		runtime.Gosched()                                      // Lets the rest of a burst arrive.
 		_ = app.SetWriteDeadline(time.Now().Add(writeTimeout)) // Never fails.
-		if app.WriteMessage(websocket.BinaryMessage, buffer[:n]) != nil {
-			return
+		message, err := app.NextWriter(websocket.BinaryMessage)
+		if err == nil {
+			_, _ = message.Write(first) // Close reports any error.
+			for range len(chunks) {
+				_, _ = message.Write(<-chunks)
+			}
+			err = message.Close()
+		}
+		if err != nil {
+			_ = broker.Close() // Which ends the chunks.
 		}
 	}
+	_ = app.Close()
 }
