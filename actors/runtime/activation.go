@@ -83,12 +83,15 @@ func (a *activation) handle(message any, now time.Time) error {
 		a.record(&change, a.snapshotAfter(snapshotEveryRecords), now)
 	}
 	if req, ok := message.(*request); ok {
+		if req.AwaitHandoffs {
+			req.handoffs = slices.Clone(a.outbox.owed)
+		}
 		// Even a refusal may rest on a decision that is not stored yet.
 		if len(a.commits) > 0 {
 			last := a.commits[len(a.commits)-1]
 			last.requests = append(last.requests, req)
 		} else {
-			a.answer(req)
+			a.answerOrAwait(req)
 		}
 	}
 	return nil
@@ -107,7 +110,7 @@ func (a *activation) request(req *request, change *change, now time.Time) error 
 		return nil
 	}
 	req.refusal = a.decide(req.Command, change, now)
-	req.events, req.handoffs = slices.Clip(change.events), slices.Clip(change.handoffs)
+	req.events = slices.Clip(change.events)
 	return nil
 }
 
@@ -246,11 +249,7 @@ func (a *activation) committed(c *commit, now time.Time) error {
 	a.confirm(c.record.Applied...)
 	a.confirm(c.confirm...)
 	for _, req := range c.requests {
-		if req.AwaitHandoffs && len(req.handoffs) > 0 && !a.host.stopping {
-			a.awaiting = append(a.awaiting, req)
-		} else {
-			a.answer(req)
-		}
+		a.answerOrAwait(req)
 	}
 	return nil
 }
@@ -299,6 +298,14 @@ func (a *activation) answer(req *request) {
 		*req.view = *a.host.view.Load()
 	}
 	a.host.answer(req, Result{Events: req.events, Sequence: a.sequence}, req.refusal)
+}
+
+func (a *activation) answerOrAwait(req *request) {
+	if slices.ContainsFunc(req.handoffs, a.outbox.owes) && !a.host.stopping {
+		a.awaiting = append(a.awaiting, req)
+	} else {
+		a.answer(req)
+	}
 }
 
 func (a *activation) answerAwaiting(ready func(*request) bool) {

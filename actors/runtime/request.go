@@ -24,8 +24,8 @@ type Request struct {
 	// this id stored, at whichever actor.
 	UniqueID string
 
-	// AwaitHandoffs holds the answer until the receivers have applied the decision's hand-offs, or
-	// have had a few seconds for it.
+	// AwaitHandoffs holds the answer until what the actor owes so far has been applied, or for a few
+	// seconds at most. Such a request needs no command.
 	AwaitHandoffs bool
 	// Essential requests are never refused as busy. The caller must bound how many it has open.
 	Essential bool

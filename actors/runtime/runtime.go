@@ -177,7 +177,8 @@ func (r *Runtime) hold(address string) (*host, error) {
 			return nil, fmt.Errorf("no kind of actor has the address %q", address)
 		}
 		h = &host{runtime: r, address: address, kind: r.kinds[parts[1]]}
-		h.pid = r.system.Root.Spawn(actor.PropsFromProducer(func() actor.Actor { return h }))
+		props := actor.PropsFromProducer(func() actor.Actor { return h }, actor.WithMailbox(actor.UnboundedLockfree()))
+		h.pid = r.system.Root.Spawn(props)
 		r.hosts[address] = h
 		r.running.Add(1)
 	}

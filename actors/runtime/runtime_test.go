@@ -237,9 +237,10 @@ func TestAnAnswerCanWaitForItsHandoffsButNotForEver(t *testing.T) {
 		r.disk.with(func() { r.disk.paused = true })
 		r.submit("one", Request{To: a, Command: note{text: "one", passTo: b}, AwaitHandoffs: true})
 		r.disk.step()
+		r.submit("a reader", Request{To: a, AwaitHandoffs: true})
 		r.want(&r.answers)
 		r.disk.step()
-		r.want(&r.answers, "one")
+		r.want(&r.answers, "one", "a reader")
 
 		r.submit("two", Request{To: a, Command: note{text: "two", passTo: b}, AwaitHandoffs: true})
 		r.disk.step()

@@ -15,6 +15,7 @@ import (
 	"github.com/holdfast-chat/holdfast/cmd/holdfast/server"
 	"github.com/holdfast-chat/holdfast/gateway-edge/connector"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
+	"github.com/holdfast-chat/holdfast/streams"
 )
 
 const (
@@ -53,7 +54,7 @@ func (c *demoCommand) Run(ctx context.Context, log zerolog.Logger, console *cons
 		defer func() { err = errors.Join(err, os.RemoveAll(c.Data)) }()
 	}
 	login, err := readCredentials(filepath.Join(c.Data, demoLoginFile))
-	if errors.Is(err, fs.ErrNotExist) && holdsStore(c.Data) {
+	if errors.Is(err, fs.ErrNotExist) && streams.Exists(c.Data) {
 		return fmt.Errorf("%s holds a real server's store; give the demo another --data, or none", c.Data)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -15,6 +13,7 @@ import (
 	"github.com/holdfast-chat/holdfast/cmd/holdfast/server"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 	"github.com/holdfast-chat/holdfast/proto/holdfast/v1/holdfastv1connect"
+	"github.com/holdfast-chat/holdfast/streams"
 )
 
 type gatewaysCommand struct {
@@ -34,9 +33,9 @@ func (c *gatewaysAddCommand) Run(ctx context.Context, log zerolog.Logger, consol
 	var code *holdfastv1.CreateSetupCodeResponse
 	dataDir := cmp.Or(c.Data, server.DefaultDataDir)
 	switch {
-	case c.Server != "" || c.Token != "" || c.Data == "" && (c.Organization != "" || !holdsStore(dataDir)):
+	case c.Server != "" || c.Token != "" || c.Data == "" && (c.Organization != "" || !streams.Exists(dataDir)):
 		code, err = c.throughAPI(ctx)
-	case holdsStore(dataDir):
+	case streams.Exists(dataDir):
 		err = server.Operate(ctx, dataDir, log, func(operator holdfastv1connect.OperatorServiceClient) (err error) {
 			code, err = c.throughOperator(ctx, operator)
 			return err
@@ -64,11 +63,6 @@ func (c *gatewaysAddCommand) Run(ctx context.Context, log zerolog.Logger, consol
 		console.note("\nIf the Gateway has run before, keep its old --state folder, which holds its queues.")
 	}
 	return nil
-}
-
-func holdsStore(dataDir string) bool {
-	_, err := os.Stat(filepath.Join(dataDir, "store.json"))
-	return err == nil
 }
 
 func (c *gatewaysAddCommand) throughAPI(ctx context.Context) (*holdfastv1.CreateSetupCodeResponse, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 	"github.com/holdfast-chat/holdfast/proto/holdfast/v1/holdfastv1connect"
+	"github.com/holdfast-chat/holdfast/streams"
 )
 
 type setupCommand struct {
@@ -41,7 +42,7 @@ func (c *setupCommand) Run(ctx context.Context, log zerolog.Logger, console *con
 	}
 	var login credentials
 	dataDir := cmp.Or(c.Data, server.DefaultDataDir)
-	newStore := !remote && !holdsStore(dataDir)
+	newStore := !remote && !streams.Exists(dataDir)
 	if remote {
 		login, err = setUpRemotely(ctx, c.Server, request)
 	} else {

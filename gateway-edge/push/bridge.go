@@ -13,6 +13,7 @@ import (
 )
 
 const (
+	// What waits for a slow app here is bounded by these; the rest waits in the broker.
 	chunkBytes        = 4 << 10
 	chunksMax         = 256
 	bridgeBufferBytes = 64 << 10

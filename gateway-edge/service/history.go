@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -8,8 +9,11 @@ import (
 
 	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/delivery"
+	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/refusal"
+	"github.com/holdfast-chat/holdfast/actors/runtime"
 	"github.com/holdfast-chat/holdfast/projections"
+	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
@@ -31,7 +35,7 @@ func (s *Service) ListMessages(ctx context.Context, by Member, request *holdfast
 			return nil, refusal.New(refusal.ErrInvalid, "pageToken is not one that ListMessages gave")
 		}
 	}
-	if err := s.model.Sync(ctx); err != nil {
+	if err := s.catchUp(ctx, c); err != nil {
 		return nil, err
 	}
 	page, err := s.model.History(c.Id, before, size)
@@ -48,6 +52,14 @@ func (s *Service) ListMessages(ctx context.Context, by Member, request *holdfast
 	return response, nil
 }
 
+// catchUp returns once reads show all that was acknowledged in a conversation, and what its lanes made of it.
+func (s *Service) catchUp(ctx context.Context, c *journalv1.Conversation) error {
+	if _, err := s.runtime.Ask(ctx, runtime.Request{To: ids.ConversationAddress(c.OrganizationId, c.Id), AwaitHandoffs: true}); err != nil {
+		return err
+	}
+	return s.model.Sync(ctx)
+}
+
 // current gives a message as it now stands, or nil.
 func (s *Service) current(ctx context.Context, messageID string) (*projections.Message, error) {
 	if err := s.model.Sync(ctx); err != nil {
@@ -56,17 +68,28 @@ func (s *Service) current(ctx context.Context, messageID string) (*projections.M
 	return s.model.Message(messageID)
 }
 
-// Trace gives a message's whole story.
-func (s *Service) Trace(ctx context.Context, by Member, request *holdfastv1.TraceMessageRequest) (*holdfastv1.TraceMessageResponse, error) {
-	message, err := s.current(ctx, strings.ToLower(strings.TrimSpace(request.MessageId)))
-	if err != nil {
-		return nil, err
-	} else if message == nil {
-		return nil, errMessage
+// readableMessage gives a message that the person may now read, as it now stands.
+func (s *Service) readableMessage(ctx context.Context, by Member, id string) (*projections.Message, error) {
+	message, err := find(ctx, s, func() (*projections.Message, error) { return s.model.Message(id) })
+	if message == nil {
+		return nil, cmp.Or(err, errMessage)
 	}
-	if _, err := s.readable(ctx, by, message.ConversationID); errors.Is(err, conversation.ErrNotFound) {
+	c, err := s.readable(ctx, by, message.ConversationID)
+	if errors.Is(err, conversation.ErrNotFound) {
 		return nil, errMessage
 	} else if err != nil {
+		return nil, err
+	}
+	if err := s.catchUp(ctx, c); err != nil {
+		return nil, err
+	}
+	return s.model.Message(id)
+}
+
+// Trace gives a message's whole story.
+func (s *Service) Trace(ctx context.Context, by Member, request *holdfastv1.TraceMessageRequest) (*holdfastv1.TraceMessageResponse, error) {
+	message, err := s.readableMessage(ctx, by, strings.ToLower(strings.TrimSpace(request.MessageId)))
+	if err != nil {
 		return nil, err
 	}
 	o, err := s.organization(ctx, by.OrganizationID)

@@ -45,6 +45,9 @@ func (s *Service) intervene(ctx context.Context, by Member, conversationID, deli
 	if owner != c.Id {
 		return nil, ErrDeliveryUnknown
 	}
+	if err := s.catchUp(ctx, c); err != nil {
+		return nil, err
+	}
 	var resultID string
 	if _, err := s.runtime.Ask(ctx, runtime.Request{
 		To:            ids.ConversationAddress(by.OrganizationID, c.Id),

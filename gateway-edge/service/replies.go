@@ -16,7 +16,7 @@ import (
 var errFlooding = errors.New("the agent is sending too fast")
 
 // Reply stores a message.outbound frame. It calls done once, with the message's id or else the reason
-// for refusing it; done must not block. By the time of a receipt, the delivery's state has changed too.
+// for refusing it; done must not block.
 func (g *Gateway) Reply(ctx context.Context, frame *wire.Frame, done func(messageID, refused string)) {
 	if refused := checkReply(frame); refused != "" {
 		done("", refused)
@@ -43,9 +43,8 @@ func (g *Gateway) Reply(ctx context.Context, frame *wire.Frame, done func(messag
 	// Each turn may always end. People set the pace of turns, so only what an agent adds is limited.
 	paid := reply.Closes() && !t.closed.Swap(true)
 	g.s.runtime.Submit(ctx, runtime.Request{
-		To:            ids.ConversationAddress(g.OrganizationID, t.conversationID),
-		UniqueID:      reply.MessageID,
-		AwaitHandoffs: true,
+		To:       ids.ConversationAddress(g.OrganizationID, t.conversationID),
+		UniqueID: reply.MessageID,
 		LookUp: func(context.Context) (any, error) {
 			earlier, err := g.s.model.Message(reply.MessageID)
 			if earlier != nil {

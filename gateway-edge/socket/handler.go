@@ -77,11 +77,12 @@ func (h *Handler) connect(w http.ResponseWriter, r *http.Request) {
 		h.refuse(w, err)
 		return
 	}
-	conn, err := h.upgrader.Upgrade(w, r, nil)
+	cork := newCork()
+	conn, err := h.upgrader.Upgrade(corking{w, cork}, r, nil)
 	if err != nil {
 		return // The upgrader has answered.
 	}
-	s := newSession(h.ctx, conn, gateway, h.log)
+	s := newSession(h.ctx, conn, cork, gateway, h.log)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.ctx.Err() != nil {

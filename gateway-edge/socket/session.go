@@ -53,6 +53,7 @@ var (
 // session is one socket, from its upgrade to its close.
 type session struct {
 	conn    *websocket.Conn
+	cork    *cork
 	gateway *service.Gateway
 	log     zerolog.Logger
 	ctx     context.Context
@@ -67,8 +68,8 @@ type session struct {
 	writer  sync.WaitGroup
 }
 
-func newSession(ctx context.Context, conn *websocket.Conn, gateway *service.Gateway, log zerolog.Logger) *session {
-	s := &session{conn: conn, gateway: gateway, log: log, unanswered: make(chan struct{}, unansweredMax)}
+func newSession(ctx context.Context, conn *websocket.Conn, cork *cork, gateway *service.Gateway, log zerolog.Logger) *session {
+	s := &session{conn: conn, cork: cork, gateway: gateway, log: log, unanswered: make(chan struct{}, unansweredMax)}
 	s.ctx, s.end = context.WithCancelCause(ctx)
 	return s
 }

@@ -3,6 +3,7 @@ package socket
 import (
 	"errors"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -63,6 +64,7 @@ func (s *session) awaitWriter() {
 
 func (s *session) write() {
 	for {
+		runtime.Gosched() // Lets the rest of a burst arrive.
 		s.mu.Lock()
 		items := s.queue
 		s.queue, s.writing = nil, len(items) > 0
@@ -70,13 +72,21 @@ func (s *session) write() {
 		if len(items) == 0 {
 			return
 		}
-		for _, item := range items {
-			if err := s.writeOne(item); err != nil {
-				s.end(err)
-				return
-			}
+		if err := s.cork.together(func() error { return s.writeAll(items) }); os.IsTimeout(err) {
+			s.end(errSlowReader)
+		} else if err != nil {
+			s.end(err)
 		}
 	}
+}
+
+func (s *session) writeAll(items []outgoing) error {
+	for _, item := range items {
+		if err := s.writeOne(item); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *session) writeOne(item outgoing) (err error) {
@@ -92,8 +102,5 @@ func (s *session) writeOne(item outgoing) (err error) {
 		}
 	}
 	_ = s.conn.SetWriteDeadline(time.Now().Add(writeTimeout)) // Never fails.
-	if err = s.conn.WriteMessage(websocket.TextMessage, wire.Encode(frame)); os.IsTimeout(err) {
-		return errSlowReader
-	}
-	return err
+	return s.conn.WriteMessage(websocket.TextMessage, wire.Encode(frame))
 }
