@@ -2,7 +2,6 @@ package projections
 
 import (
 	"cmp"
-	"hash/crc32"
 	"math"
 
 	"github.com/holdfast-chat/holdfast/actors/delivery"
@@ -14,6 +13,9 @@ const pageBytesMax = 8 << 20
 
 // Message gives a message of any conversation, or nil.
 func (m *Model) Message(id string) (*Message, error) {
+	if m.ids.lacks(idKey(id)) {
+		return nil, nil
+	}
 	return read(m, func(conn *connection) (*Message, error) {
 		message, err := loadMessage(conn, id)
 		if message == nil {
@@ -59,8 +61,6 @@ func (p *Page) load(conn *connection, conversationID string, before uint64, limi
 	return findWhatIsAhead(conn, p.Messages...)
 }
 
-func idKey(id string) int64 { return int64(int32(crc32.ChecksumIEEE([]byte(id)))) }
-
 // sequenceOf gives a message's sequence, or 0.
 func sequenceOf(conn *connection, id string) (sequence int64, err error) {
 	_, err = conn.one("SELECT sequence FROM messages WHERE id_key = ? AND id = ?", []any{idKey(id), id}, &sequence)
@@ -68,12 +68,7 @@ func sequenceOf(conn *connection, id string) (sequence int64, err error) {
 }
 
 func loadMessage(conn *connection, id string) (*Message, error) {
-	// Most look-ups are for a new id, and asking for one column makes that miss far cheaper.
-	sequence, err := sequenceOf(conn, id)
-	if sequence == 0 {
-		return nil, err
-	}
-	list, err := loadMessages(conn, "sequence = ?", sequence)
+	list, err := loadMessages(conn, "id_key = ? AND id = ?", idKey(id), id)
 	if len(list) == 0 {
 		return nil, err
 	}

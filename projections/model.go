@@ -45,6 +45,7 @@ type Model struct {
 	projector *projector
 	applied   uint64 // How far the projector is; ahead of position by what is not yet flushed.
 
+	ids      *idFilter
 	position atomic.Uint64
 	hurry    chan struct{}
 	corrupt  chan *database
@@ -58,7 +59,7 @@ type Model struct {
 // Open opens the read model in the store's folder, and catches it up with the journal.
 func Open(ctx context.Context, dir string, store *streams.Store, pusher Pusher, log zerolog.Logger) (*Model, error) {
 	m := &Model{
-		path: filepath.Join(dir, FileName), epoch: store.Epoch, journal: store.Journal, pusher: pusher, log: log,
+		path: filepath.Join(dir, FileName), epoch: store.Epoch, journal: store.Journal, pusher: pusher, log: log, ids: &idFilter{},
 		hurry: make(chan struct{}, 1), corrupt: make(chan *database, 1), stopped: make(chan struct{}), flushed: make(chan struct{}),
 	}
 	err := m.catchUp(ctx)
@@ -79,7 +80,7 @@ func (m *Model) catchUp(ctx context.Context) (err error) {
 	if head := m.journal.Head(); m.applied > head {
 		return streams.LostTail(head, m.applied)
 	}
-	m.projector = newProjector(m.db.writer, m.epoch)
+	m.projector = newProjector(m.db.writer, m.ids, m.epoch)
 	if err := m.follow(ctx); err != nil {
 		return err
 	}
@@ -110,6 +111,10 @@ func (m *Model) rebuild(ctx context.Context, cause error) error {
 // Run follows the journal until ctx ends, or until it cannot go on.
 func (m *Model) Run(ctx context.Context) error {
 	defer close(m.stopped)
+	var filling sync.WaitGroup
+	defer filling.Wait()
+	filling.Go(func() { m.fillFilter(ctx) })
+
 	timer := time.NewTimer(flushDelay)
 	defer timer.Stop()
 	for timing := true; ; {

@@ -20,6 +20,7 @@ const (
 // come with every turn are merged in memory until the flush.
 type projector struct {
 	db     *connection
+	ids    *idFilter
 	epoch  string
 	pusher Pusher // Nil while catching up.
 
@@ -39,9 +40,9 @@ type actorChange struct {
 	deadlineMs int64
 }
 
-func newProjector(db *connection, epoch string) *projector {
+func newProjector(db *connection, filter *idFilter, epoch string) *projector {
 	conversations, _ := lru.NewLRU[string, *journalv1.Conversation](conversationsCachedMax, nil) // Fails only for a size below one.
-	return &projector{db: db, epoch: epoch, actors: map[string]*actorChange{}, messages: map[string]*Message{}, conversations: conversations}
+	return &projector{db: db, ids: filter, epoch: epoch, actors: map[string]*actorChange{}, messages: map[string]*Message{}, conversations: conversations}
 }
 
 func (p *projector) apply(entry *streams.Entry) error {

@@ -29,6 +29,7 @@ func (p *projector) storeMessage(entry *streams.Entry, textIndex int, conversati
 	}
 	message := NewMessage(conversationID, event, entry.Texts[textIndex].Text, entry.TextSequence(textIndex))
 	p.messages[id] = message
+	p.ids.add(idKey(id))
 	p.changedBytes += len(message.Text)
 	p.touch(message)
 	return p.pushMessage(message, entry.Sequence)

@@ -39,6 +39,7 @@ type Broker struct {
 	authenticate atomic.Pointer[Authenticator]
 	log          zerolog.Logger
 	bridges      sync.WaitGroup
+	payload      []byte // Reused by each push.
 }
 
 // Start runs a broker. It lets no app in before [Broker.Mount].
@@ -92,17 +93,18 @@ func subject(organizationID, userID, topic string) string {
 	return "app." + organizationID + "." + userID + "." + topic
 }
 
-// Push implements [projections.Pusher].
+// Push implements [projections.Pusher]. It is for one goroutine.
 func (b *Broker) Push(organizationID string, userIDs []string, topic string, build func() proto.Message) {
-	var payload []byte
+	payload := b.payload[:0]
 	for _, userID := range userIDs {
 		subject := subject(organizationID, userID, topic)
 		if !b.apps.SubscriptionInterest(subject) {
 			continue
 		}
 		var err error
-		if payload == nil {
-			payload, err = protojson.Marshal(build())
+		if len(payload) == 0 {
+			payload, err = protojson.MarshalOptions{}.MarshalAppend(payload, build())
+			b.payload = payload
 		}
 		if err == nil {
 			err = b.publisher.Publish(subject, payload)

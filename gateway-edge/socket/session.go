@@ -1,6 +1,7 @@
 package socket
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -25,6 +26,8 @@ const (
 	// unansweredMax bounds a socket's frames that are with the actors. At the bound it is not read.
 	unansweredMax = 512
 )
+
+var frameBuffers = sync.Pool{New: func() any { return &bytes.Buffer{} }}
 
 // closure is a reason to close a socket, as the peer is told it.
 type closure struct {
@@ -129,7 +132,12 @@ func (s *session) read(timeout time.Duration, late closure) (*wire.Frame, error)
 		_ = s.conn.SetReadDeadline(time.Now().Add(closeTimeout))
 		return nil, context.Cause(s.ctx)
 	}
-	kind, data, err := s.conn.ReadMessage()
+	kind, message, err := s.conn.NextReader()
+	data, _ := frameBuffers.Get().(*bytes.Buffer) // Only now, so that an idle socket holds none.
+	defer frameBuffers.Put(data)
+	if data.Reset(); err == nil {
+		_, err = data.ReadFrom(message)
+	}
 	if failure, ok := errors.AsType[net.Error](err); ok && failure.Timeout() {
 		return nil, late
 	} else if err != nil {
@@ -138,7 +146,7 @@ func (s *session) read(timeout time.Duration, late closure) (*wire.Frame, error)
 	if kind != websocket.TextMessage {
 		return nil, errNotText
 	}
-	frame, err := wire.Decode(data)
+	frame, err := wire.Decode(data.Bytes())
 	if errors.Is(err, wire.ErrNotAFrame) {
 		return nil, errNotJSON
 	}

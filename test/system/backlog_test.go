@@ -78,3 +78,26 @@ func TestAnIdleServerHoldsNoActorsWhateverIsWaiting(t *testing.T) {
 		}
 	})
 }
+
+func TestEveryIDIsStillKnownAfterARestart(t *testing.T) {
+	inWorld(t, func(w *world) {
+		p := w.peer()
+		p.announce("ada", "bob")
+		conversations := []string{p.conversation, w.direct(p.ConnectorID, "bob")}
+		p.drop()
+		for range 2 {
+			for _, conversation := range conversations {
+				w.fill(conversation, 5100) // More than the filter of ids loads at once.
+			}
+			w.restart()
+			synctest.Wait()
+		}
+		texts := 0
+		for _, entry := range w.journal() {
+			texts += len(entry.Texts)
+		}
+		if texts != 2*5100 {
+			w.t.Errorf("%d messages are stored", texts)
+		}
+	})
+}
