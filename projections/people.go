@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"github.com/holdfast-chat/holdfast/actors/ids"
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
 )
 
@@ -41,4 +42,37 @@ func (p *projector) conversation(id string) (*journalv1.Conversation, error) {
 	}
 	p.conversations.Add(id, c)
 	return c, nil
+}
+
+// claimEmails takes an address from the moment that its account is owed, so that nobody else can have it meanwhile.
+func (p *projector) claimEmails(handoffs []*journalv1.Handoff) error {
+	for _, handoff := range handoffs {
+		if account := handoff.GetCreateAccount(); account != nil {
+			_, userID := ids.SplitAddress(handoff.To)
+			if err := p.exec("INSERT OR IGNORE INTO accounts VALUES (?, ?)", account.Profile.Email, userID); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+type membership struct{ organizationID, userID string }
+
+func (p *projector) setMember(m membership, belongs bool) error {
+	p.members.Add(m, belongs)
+	if belongs {
+		return p.exec("INSERT OR IGNORE INTO members VALUES (?, ?)", m.userID, m.organizationID)
+	}
+	return p.exec("DELETE FROM members WHERE user_id = ? AND organization_id = ?", m.userID, m.organizationID)
+}
+
+func (p *projector) isMember(m membership) (belongs bool, err error) {
+	belongs, known := p.members.Get(m)
+	if !known {
+		if _, err = p.db.one("SELECT TRUE FROM members WHERE user_id = ? AND organization_id = ?", []any{m.userID, m.organizationID}, &belongs); err == nil {
+			p.members.Add(m, belongs)
+		}
+	}
+	return belongs, err
 }

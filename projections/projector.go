@@ -13,6 +13,7 @@ import (
 
 const (
 	conversationsCachedMax = 1 << 15
+	membersCachedMax       = 1 << 15
 	messagesCachedMax      = 1 << 15
 )
 
@@ -31,6 +32,7 @@ type projector struct {
 	changed       []*Message
 	changedBytes  int
 	conversations *lru.LRU[string, *journalv1.Conversation]
+	members       *lru.LRU[membership, bool]
 	// moved holds the messages whose deliveries the present record has changed.
 	moved []*Message
 }
@@ -42,7 +44,8 @@ type actorChange struct {
 
 func newProjector(db *connection, filter *idFilter, epoch string) *projector {
 	conversations, _ := lru.NewLRU[string, *journalv1.Conversation](conversationsCachedMax, nil) // Fails only for a size below one.
-	return &projector{db: db, ids: filter, epoch: epoch, actors: map[string]*actorChange{}, messages: map[string]*Message{}, conversations: conversations}
+	members, _ := lru.NewLRU[membership, bool](membersCachedMax, nil)
+	return &projector{members: members, db: db, ids: filter, epoch: epoch, actors: map[string]*actorChange{}, messages: map[string]*Message{}, conversations: conversations}
 }
 
 func (p *projector) apply(entry *streams.Entry) error {
@@ -78,10 +81,10 @@ func (p *projector) apply(entry *streams.Entry) error {
 		case *journalv1.Event_ConversationOpened:
 			opened := body.ConversationOpened
 			err = p.exec("INSERT INTO conversations VALUES (?, ?, ?, ?)", id, organizationID, opened.UserId, encode(opened))
-		case *journalv1.Event_AccountCreated:
-			err = p.exec("INSERT INTO accounts VALUES (?, ?)", body.AccountCreated.Email, id)
 		case *journalv1.Event_MemberJoined:
-			err = p.exec("INSERT OR IGNORE INTO members VALUES (?, ?)", body.MemberJoined.UserId, organizationID)
+			err = p.setMember(membership{organizationID, body.MemberJoined.UserId}, true)
+		case *journalv1.Event_MemberRemoved:
+			err = p.setMember(membership{organizationID, body.MemberRemoved.UserId}, false)
 		default:
 			if entry.Address == ids.ConnectorAddress(organizationID, id) {
 				connectorEvents = append(connectorEvents, event)
@@ -90,6 +93,9 @@ func (p *projector) apply(entry *streams.Entry) error {
 		if err != nil {
 			return err
 		}
+	}
+	if err := p.claimEmails(record.Handoffs); err != nil {
+		return err
 	}
 	if err := p.changeConnector(organizationID, id, connectorEvents); err != nil {
 		return err

@@ -26,10 +26,19 @@ func (p *projector) push(message *Message, topic string, build func() proto.Mess
 		return nil
 	}
 	c, err := p.conversation(message.ConversationID)
-	if err == nil {
-		p.pusher.Push(c.OrganizationId, conversation.Readers(c), topic, build)
+	if err != nil {
+		return err
 	}
-	return err
+	var recipients []string
+	for _, userID := range conversation.Readers(c) {
+		if belongs, err := p.isMember(membership{c.OrganizationId, userID}); err != nil {
+			return err
+		} else if belongs {
+			recipients = append(recipients, userID)
+		}
+	}
+	p.pusher.Push(c.OrganizationId, recipients, topic, build)
+	return nil
 }
 
 func (p *projector) pushMessage(message *Message, sequence uint64) error {

@@ -28,6 +28,7 @@ CREATE TABLE connectors (
   id              TEXT NOT NULL,
   name            TEXT NOT NULL,
   owner_id        TEXT NOT NULL,
+  revoked         INTEGER NOT NULL,
   setup_code_hash BLOB,
   connection      INTEGER, -- The open socket.
   state           BLOB NOT NULL,
@@ -44,6 +45,7 @@ CREATE TABLE agents (
   local_id        TEXT NOT NULL,
   name            TEXT NOT NULL,
   announced       INTEGER NOT NULL,
+  scope           INTEGER NOT NULL,
   PRIMARY KEY (organization_id, id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX agents_by_connector ON agents (connector_id);

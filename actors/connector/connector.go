@@ -65,13 +65,21 @@ type (
 // Rules holds the connector's one setting.
 type Rules struct{ CloseGrace time.Duration }
 
-// Decide takes the commands above.
+// Decide takes this package's commands, and the hand-off of a Gateway whose owner has left.
 func (r Rules) Decide(c *journalv1.Connector, command any, now time.Time) (*journalv1.Decision, error) {
 	switch command := command.(type) {
 	case IssueCode:
 		return issueCode(c, command, now)
 	case Pair:
 		return r.pair(c, command, now)
+	case Rename:
+		return rename(c, command)
+	case Revoke:
+		return r.revoke(c, command, now)
+	case Share:
+		return share(c, command)
+	case *journalv1.Handoff:
+		return decision.Of(&journalv1.Event{Body: &journalv1.Event_ConnectorHandedOver{ConnectorHandedOver: command.GetHandOver()}}), nil
 	case MarkIncompatible:
 		if c.Incompatible || c.Open {
 			return nil, nil // A stray socket says nothing about the one that works.
@@ -100,13 +108,11 @@ func (r Rules) Decide(c *journalv1.Connector, command any, now time.Time) (*jour
 func issueCode(c *journalv1.Connector, command IssueCode, now time.Time) (*journalv1.Decision, error) {
 	var events []*journalv1.Event
 	switch {
-	case c.OwnerId == "" && command.Name == "":
-		return nil, ErrNotFound
-	case c.OwnerId == "":
+	case c.OwnerId == "" && command.Name != "":
 		created := &journalv1.ConnectorCreated{Name: command.Name, OwnerId: command.By.UserId}
 		events = append(events, &journalv1.Event{Body: &journalv1.Event_ConnectorCreated{ConnectorCreated: created}})
-	case c.OwnerId != command.By.UserId && command.By.Role < holdfastv1.Role_ROLE_ADMIN:
-		return nil, refusal.New(refusal.ErrDenied, "only the person who connected this Gateway, an Owner or an Admin may renew it")
+	case !Manages(c, command.By):
+		return nil, ErrNotFound
 	}
 	code := &journalv1.SetupCode{Hash: command.CodeHash, ExpiresMs: now.Add(SetupCodeLifetime).UnixMilli()}
 	return decision.Of(append(events, &journalv1.Event{Body: &journalv1.Event_SetupCodeIssued{SetupCodeIssued: code}})...), nil
@@ -157,6 +163,17 @@ func Evolve(c *journalv1.Connector, event *journalv1.Event) *journalv1.Connector
 	switch body := event.Body.(type) {
 	case *journalv1.Event_ConnectorCreated:
 		c.Name, c.OwnerId = body.ConnectorCreated.Name, body.ConnectorCreated.OwnerId
+	case *journalv1.Event_ConnectorRenamed:
+		c.Name = body.ConnectorRenamed.Name
+	case *journalv1.Event_ConnectorRevoked:
+		c.Revoked, c.Pairing, c.SetupCode, c.GraceUntilMs, c.Agents = true, nil, nil, 0, byID(nil)
+	case *journalv1.Event_ConnectorHandedOver:
+		c.OwnerId, c.SetupCode = body.ConnectorHandedOver.OwnerId, nil // The one who left may hold the code.
+	case *journalv1.Event_AgentShared:
+		if c.Scopes == nil {
+			c.Scopes = map[string]holdfastv1.ShareScope{}
+		}
+		c.Scopes[body.AgentShared.AgentId] = body.AgentShared.Scope
 	case *journalv1.Event_SetupCodeIssued:
 		c.SetupCode = body.SetupCodeIssued
 	case *journalv1.Event_ConnectorPaired:

@@ -49,7 +49,7 @@ func TestRules(t *testing.T) {
 		"no credential opens an unpaired one": {ready[:1], connector.OpenSocket{}, 0, &journalv1.Link{}, refusal.ErrUnauthenticated},
 		"its owner renews":                    {ready, connector.IssueCode{By: mina}, 1, live, nil},
 		"an Admin renews":                     {ready, connector.IssueCode{By: &journalv1.Member{Role: holdfastv1.Role_ROLE_ADMIN}}, 1, live, nil},
-		"another member cannot renew":         {ready, connector.IssueCode{By: &journalv1.Member{Role: holdfastv1.Role_ROLE_MEMBER}}, 0, live, refusal.ErrDenied},
+		"another member cannot renew":         {ready, connector.IssueCode{By: &journalv1.Member{Role: holdfastv1.Role_ROLE_MEMBER}}, 0, live, refusal.ErrNotFound},
 		"nothing cannot be renewed":           {nil, connector.IssueCode{By: mina}, 0, &journalv1.Link{}, refusal.ErrNotFound},
 	} {
 		t.Run(name, func(t *testing.T) {

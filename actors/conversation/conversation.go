@@ -70,6 +70,7 @@ func Routes(c *journalv1.Conversation, messageID string) []*journalv1.Route {
 		DeliveryId:  ids.Delivery(c.Id, messageID, c.AgentId, c.ConnectorId),
 		AgentId:     c.AgentId,
 		ConnectorId: c.ConnectorId,
+		SenderId:    c.UserId,
 		Reason:      holdfastv1.WakeReason_WAKE_REASON_DIRECT_MESSAGE,
 	}}
 }

@@ -57,6 +57,7 @@ func retry(c *journalv1.Conversation, command Retry) (*journalv1.Decision, error
 		DeliveryId:  command.RetryID,
 		AgentId:     old.Route.AgentId,
 		ConnectorId: old.Route.ConnectorId,
+		SenderId:    old.Route.SenderId,
 		Reason:      holdfastv1.WakeReason_WAKE_REASON_RETRY,
 	}
 	requested := &journalv1.RetryRequested{Route: route, UserId: command.By.UserId}

@@ -21,7 +21,7 @@ var reasonWords = map[holdfastv1.FailureReason]string{
 	AckTimeout:        "the Gateway never acknowledged it",
 	ReplyTimeout:      "the agent showed no progress in time",
 	ConnectorRejected: "the Gateway rejected it",
-	Undeliverable:     "the agent is no longer on its Gateway",
+	Undeliverable:     "the agent is gone, or no longer shared with the sender",
 }
 
 var stepWords = map[holdfastv1.StepKind]string{

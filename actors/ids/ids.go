@@ -17,6 +17,7 @@ const (
 	Agent        = "agt_"
 	Direct       = "dm_"
 	Message      = "msg_"
+	Token        = "tok_"
 )
 
 const (

@@ -50,7 +50,7 @@ func (r *run) decide(command any) bool {
 }
 
 func (r *run) tick() {
-	for ticks := 0; r.decide(lane.Tick{Link: r.link, Agents: map[string]*journalv1.Agent{"ada": {}}}); ticks++ {
+	for ticks := 0; r.decide(lane.Tick{Link: r.link, Holds: func(*journalv1.Route) bool { return true }}); ticks++ {
 		if ticks > 1000 {
 			panic("the lane never comes to rest")
 		}

@@ -16,8 +16,10 @@ const lostBeatAllowance = 5 * time.Second
 // Tick lets the lane take its next step, given the Gateway as it now is.
 type Tick struct {
 	Link *journalv1.Link
-	// Agents are those that the Gateway has announced, by agent id.
-	Agents map[string]*journalv1.Agent
+	// Holds reports whether a route's sender may still wake its agent.
+	Holds func(*journalv1.Route) bool
+	// Revoked means that the Gateway will never be back.
+	Revoked bool
 }
 
 // Deadline gives when the lane must next tick, unless the Gateway comes or goes before then.
@@ -38,6 +40,11 @@ func Deadline(lane *journalv1.Lane) time.Time {
 func (t Timings) tick(lane *journalv1.Lane, tick Tick, now time.Time) *journalv1.Decision {
 	if len(lane.Queue) == 0 {
 		return nil
+	}
+	if tick.Revoked {
+		step := fail(delivery.Undeliverable)
+		step.DeliveryId = lane.Queue[0].Route.DeliveryId
+		return steps(step)
 	}
 	link := tick.Link
 	if link.GetConnection() == 0 && link.GetGraceUntilMs() <= now.UnixMilli() {
@@ -104,7 +111,7 @@ func (t Timings) advance(d *journalv1.Delivery, tick Tick, now time.Time) *journ
 	default:
 		offer.Offer, offer.DueMs = d.Offers+1, now.Add(t.AckTimeout).UnixMilli()
 	}
-	if tick.Agents[d.Route.AgentId] == nil {
+	if !tick.Holds(d.Route) {
 		return fail(delivery.Undeliverable)
 	}
 	return offer

@@ -11,7 +11,6 @@ import (
 
 	"github.com/holdfast-chat/holdfast/gateway-edge/httpx"
 	"github.com/holdfast-chat/holdfast/gateway-edge/service"
-	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
 	"github.com/holdfast-chat/holdfast/proto/holdfast/v1/holdfastv1connect"
 )
 
@@ -22,16 +21,19 @@ const (
 )
 
 var public = map[string]bool{
-	holdfastv1connect.AccountServiceSetupProcedure:  true,
-	holdfastv1connect.AccountServiceSignInProcedure: true,
+	holdfastv1connect.AccountServiceSetupProcedure:        true,
+	holdfastv1connect.AccountServiceSignInProcedure:       true,
+	holdfastv1connect.AccountServiceAcceptInviteProcedure: true,
 }
 
 type callerKey struct{}
 
-// caller is who made a call. Until a call names an organization, only the user id is set.
+// caller is who made a call: a peer for a public method, and otherwise a person, who is also a member
+// if the call names an organization.
 type caller struct {
-	service.Member
-	peer string
+	peer   string
+	person service.Person
+	member service.Member
 }
 
 func callerOf(ctx context.Context) caller {
@@ -44,6 +46,7 @@ func Mount(mux *http.ServeMux, s *service.Service, log zerolog.Logger) {
 	options := handlerOptions(log, authenticate(s))
 	mux.Handle(holdfastv1connect.NewAccountServiceHandler(handlers{s}, options))
 	mux.Handle(holdfastv1connect.NewConnectorServiceHandler(handlers{s}, options))
+	mux.Handle(holdfastv1connect.NewOrganizationServiceHandler(handlers{s}, options))
 	mux.Handle(holdfastv1connect.NewChatServiceHandler(handlers{s}, options))
 }
 
@@ -63,14 +66,19 @@ func handlerOptions(log zerolog.Logger, inner ...connect.Interceptor) connect.Ha
 func authenticate(s *service.Service) connect.UnaryInterceptorFunc {
 	return func(next connect.UnaryFunc) connect.UnaryFunc {
 		return func(ctx context.Context, request connect.AnyRequest) (connect.AnyResponse, error) {
-			var c caller
+			var (
+				c   caller
+				err error
+			)
 			if public[request.Spec().Procedure] {
 				c.peer = httpx.Peer(request.Peer().Addr)
-			} else if userID, err := s.Authenticate(ctx, httpx.Bearer(request.Header())); err != nil {
-				return nil, err
-			} else if scoped, ok := request.Any().(interface{ GetOrganizationId() string }); !ok {
-				c.Member.Member = &journalv1.Member{UserId: userID}
-			} else if c.Member, err = s.Member(ctx, userID, scoped.GetOrganizationId()); err != nil {
+			} else {
+				c.person, err = s.Authenticate(ctx, httpx.Bearer(request.Header()))
+			}
+			if scoped, ok := request.Any().(interface{ GetOrganizationId() string }); ok && err == nil {
+				c.member, err = s.Member(ctx, c.person.UserID, scoped.GetOrganizationId())
+			}
+			if err != nil {
 				return nil, err
 			}
 			return next(context.WithValue(ctx, callerKey{}, c), request)

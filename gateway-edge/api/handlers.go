@@ -10,8 +10,64 @@ import (
 // handlers passes each public method, with its caller, to the service.
 type handlers struct{ s *service.Service }
 
-func (h handlers) GetSelf(ctx context.Context, _ *v1.GetSelfRequest) (*v1.GetSelfResponse, error) {
-	return h.s.Self(ctx, callerOf(ctx).UserId)
+func (h handlers) GetSelf(ctx context.Context, r *v1.GetSelfRequest) (*v1.GetSelfResponse, error) {
+	return h.s.GetSelf(ctx, callerOf(ctx).person, r)
+}
+
+func (h handlers) SignOut(ctx context.Context, r *v1.SignOutRequest) (*v1.SignOutResponse, error) {
+	return h.s.SignOut(ctx, callerOf(ctx).person, r)
+}
+
+func (h handlers) ChangePassword(ctx context.Context, r *v1.ChangePasswordRequest) (*v1.ChangePasswordResponse, error) {
+	return h.s.ChangePassword(ctx, callerOf(ctx).person, r)
+}
+
+func (h handlers) CreateToken(ctx context.Context, r *v1.CreateTokenRequest) (*v1.CreateTokenResponse, error) {
+	return h.s.CreateToken(ctx, callerOf(ctx).person, r)
+}
+
+func (h handlers) ListTokens(ctx context.Context, r *v1.ListTokensRequest) (*v1.ListTokensResponse, error) {
+	return h.s.ListTokens(ctx, callerOf(ctx).person, r)
+}
+
+func (h handlers) RevokeToken(ctx context.Context, r *v1.RevokeTokenRequest) (*v1.RevokeTokenResponse, error) {
+	return h.s.RevokeToken(ctx, callerOf(ctx).person, r)
+}
+
+func (h handlers) CreateOrganization(ctx context.Context, r *v1.CreateOrganizationRequest) (*v1.CreateOrganizationResponse, error) {
+	return h.s.CreateOrganization(ctx, callerOf(ctx).person, r)
+}
+
+func (h handlers) AcceptInvite(ctx context.Context, r *v1.AcceptInviteRequest) (*v1.AcceptInviteResponse, error) {
+	return h.s.AcceptInvite(ctx, callerOf(ctx).peer, r)
+}
+
+func (h handlers) CreateInvite(ctx context.Context, r *v1.CreateInviteRequest) (*v1.CreateInviteResponse, error) {
+	return h.s.CreateInvite(ctx, callerOf(ctx).member, r)
+}
+
+func (h handlers) ListMembers(ctx context.Context, r *v1.ListMembersRequest) (*v1.ListMembersResponse, error) {
+	return h.s.ListMembers(ctx, callerOf(ctx).member, r)
+}
+
+func (h handlers) SetRole(ctx context.Context, r *v1.SetRoleRequest) (*v1.SetRoleResponse, error) {
+	return h.s.SetRole(ctx, callerOf(ctx).member, r)
+}
+
+func (h handlers) RemoveMember(ctx context.Context, r *v1.RemoveMemberRequest) (*v1.RemoveMemberResponse, error) {
+	return h.s.RemoveMember(ctx, callerOf(ctx).member, r)
+}
+
+func (h handlers) RenameConnector(ctx context.Context, r *v1.RenameConnectorRequest) (*v1.RenameConnectorResponse, error) {
+	return h.s.RenameConnector(ctx, callerOf(ctx).member, r)
+}
+
+func (h handlers) RevokeConnector(ctx context.Context, r *v1.RevokeConnectorRequest) (*v1.RevokeConnectorResponse, error) {
+	return h.s.RevokeConnector(ctx, callerOf(ctx).member, r)
+}
+
+func (h handlers) ShareAgent(ctx context.Context, r *v1.ShareAgentRequest) (*v1.ShareAgentResponse, error) {
+	return h.s.ShareAgent(ctx, callerOf(ctx).member, r)
 }
 
 func (h handlers) Setup(ctx context.Context, r *v1.SetupRequest) (*v1.SetupResponse, error) {
@@ -23,43 +79,43 @@ func (h handlers) SignIn(ctx context.Context, r *v1.SignInRequest) (*v1.SignInRe
 }
 
 func (h handlers) CreateSetupCode(ctx context.Context, r *v1.CreateSetupCodeRequest) (*v1.CreateSetupCodeResponse, error) {
-	return h.s.CreateSetupCode(ctx, callerOf(ctx).Member, r)
+	return h.s.CreateSetupCode(ctx, callerOf(ctx).member, r)
 }
 
 func (h handlers) ListConnectors(ctx context.Context, r *v1.ListConnectorsRequest) (*v1.ListConnectorsResponse, error) {
-	return h.s.ListConnectors(ctx, callerOf(ctx).Member, r)
+	return h.s.ListConnectors(ctx, callerOf(ctx).member, r)
 }
 
 func (h handlers) ListAgents(ctx context.Context, r *v1.ListAgentsRequest) (*v1.ListAgentsResponse, error) {
-	return h.s.ListAgents(ctx, callerOf(ctx).Member, r)
+	return h.s.ListAgents(ctx, callerOf(ctx).member, r)
 }
 
 func (h handlers) OpenDirect(ctx context.Context, r *v1.OpenDirectRequest) (*v1.OpenDirectResponse, error) {
-	return h.s.OpenDirect(ctx, callerOf(ctx).Member, r)
+	return h.s.OpenDirect(ctx, callerOf(ctx).member, r)
 }
 
 func (h handlers) ListConversations(ctx context.Context, r *v1.ListConversationsRequest) (*v1.ListConversationsResponse, error) {
-	return h.s.ListConversations(ctx, callerOf(ctx).Member, r)
+	return h.s.ListConversations(ctx, callerOf(ctx).member, r)
 }
 
 func (h handlers) SendMessage(ctx context.Context, r *v1.SendMessageRequest) (*v1.SendMessageResponse, error) {
-	return h.s.Send(ctx, callerOf(ctx).Member, r)
+	return h.s.Send(ctx, callerOf(ctx).member, r)
 }
 
 func (h handlers) ListMessages(ctx context.Context, r *v1.ListMessagesRequest) (*v1.ListMessagesResponse, error) {
-	return h.s.ListMessages(ctx, callerOf(ctx).Member, r)
+	return h.s.ListMessages(ctx, callerOf(ctx).member, r)
 }
 
 func (h handlers) TraceMessage(ctx context.Context, r *v1.TraceMessageRequest) (*v1.TraceMessageResponse, error) {
-	return h.s.Trace(ctx, callerOf(ctx).Member, r)
+	return h.s.Trace(ctx, callerOf(ctx).member, r)
 }
 
 func (h handlers) RetryDelivery(ctx context.Context, r *v1.RetryDeliveryRequest) (*v1.RetryDeliveryResponse, error) {
-	return h.s.Retry(ctx, callerOf(ctx).Member, r)
+	return h.s.Retry(ctx, callerOf(ctx).member, r)
 }
 
 func (h handlers) StopDelivery(ctx context.Context, r *v1.StopDeliveryRequest) (*v1.StopDeliveryResponse, error) {
-	return h.s.Stop(ctx, callerOf(ctx).Member, r)
+	return h.s.Stop(ctx, callerOf(ctx).member, r)
 }
 
 // operator serves whoever can open the socket in the data folder.

@@ -21,9 +21,10 @@ const answerTimeout = time.Minute
 
 // Client calls one server as one person. It is safe for concurrent use.
 type Client struct {
-	Accounts   holdfastv1connect.AccountServiceClient
-	Connectors holdfastv1connect.ConnectorServiceClient
-	Chat       holdfastv1connect.ChatServiceClient
+	Accounts      holdfastv1connect.AccountServiceClient
+	Organizations holdfastv1connect.OrganizationServiceClient
+	Connectors    holdfastv1connect.ConnectorServiceClient
+	Chat          holdfastv1connect.ChatServiceClient
 
 	serverURL string
 	token     string
@@ -59,6 +60,7 @@ func New(serverURL, token string, options ...Option) *Client {
 	}
 	bearer := connect.WithInterceptors(connect.UnaryInterceptorFunc(c.authorize))
 	c.Accounts = holdfastv1connect.NewAccountServiceClient(c.http, c.serverURL, bearer)
+	c.Organizations = holdfastv1connect.NewOrganizationServiceClient(c.http, c.serverURL, bearer)
 	c.Connectors = holdfastv1connect.NewConnectorServiceClient(c.http, c.serverURL, bearer)
 	c.Chat = holdfastv1connect.NewChatServiceClient(c.http, c.serverURL, bearer)
 	return c

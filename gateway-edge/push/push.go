@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,11 +41,14 @@ type Broker struct {
 	log          zerolog.Logger
 	bridges      sync.WaitGroup
 	payload      []byte // Reused by each push.
+
+	mu       sync.Mutex
+	signedIn map[string][]app // By user id.
 }
 
 // Start runs a broker. It lets no app in before [Broker.Mount].
 func Start(log zerolog.Logger) (_ *Broker, err error) {
-	b := &Broker{secret: rand.Text(), log: log}
+	b := &Broker{secret: rand.Text(), log: log, signedIn: map[string][]app{}}
 	// NATS would log what strangers send it, tokens included.
 	b.server, err = streams.StartNATS(&server.Options{
 		CustomClientAuthentication: b,
@@ -82,11 +86,40 @@ func (b *Broker) Check(client server.ClientAuthentication) bool {
 	if err != nil {
 		return false
 	}
+	b.remember(userID, app{client.GetID(), token})
+	// Again, since a revocation just now would not have found this app.
+	if _, err := (*authenticate)(ctx, token); err != nil {
+		return false
+	}
 	client.RegisterUser(&server.User{Username: userID, Permissions: &server.Permissions{
 		Publish:   &server.SubjectPermission{Deny: []string{">"}},
 		Subscribe: &server.SubjectPermission{Allow: []string{subject("*", userID, ">")}},
 	}})
 	return true
+}
+
+// app is one connection, which may have closed since.
+type app struct {
+	id    uint64
+	token string
+}
+
+func (b *Broker) remember(userID string, newest app) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.signedIn[userID] = append(slices.DeleteFunc(b.signedIn[userID], func(a app) bool { return b.server.GetClient(a.id) == nil }), newest)
+}
+
+// Recheck disconnects a person's apps whose token is no longer accepted.
+func (b *Broker) Recheck(ctx context.Context, userID string) {
+	b.mu.Lock()
+	apps := slices.Clone(b.signedIn[userID])
+	b.mu.Unlock()
+	for _, a := range apps {
+		if _, err := (*b.authenticate.Load())(ctx, a.token); err != nil {
+			_ = b.server.DisconnectClientByID(a.id) // It may be gone already.
+		}
+	}
 }
 
 func subject(organizationID, userID, topic string) string {

@@ -2,188 +2,215 @@ package service
 
 import (
 	"context"
-	"crypto/subtle"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/holdfast-chat/holdfast/actors/account"
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/input"
-	"github.com/holdfast-chat/holdfast/actors/installation"
 	"github.com/holdfast-chat/holdfast/actors/refusal"
 	"github.com/holdfast-chat/holdfast/actors/runtime"
+	"github.com/holdfast-chat/holdfast/projections"
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
-var (
-	errToken        = refusal.New(refusal.ErrUnauthenticated, "the token is missing or not valid; sign in again")
-	errSignIn       = refusal.New(refusal.ErrUnauthenticated, "the e-mail address or the password is wrong")
-	errSetupToken   = refusal.New(refusal.ErrUnauthenticated, "the setup token is wrong; use the link that the server printed when it started")
-	errOrganization = refusal.New(refusal.ErrNotFound, "there is no such organization")
-)
+// Person is whoever holds a valid token.
+type Person struct{ UserID, TokenID string }
 
-// Member is a signed-in person acting in one of their organizations.
-type Member struct {
-	*journalv1.Member
-	OrganizationID string
-}
-
-// Authenticate gives the id of the person whose token this is.
-func (s *Service) Authenticate(ctx context.Context, token string) (userID string, err error) {
+// Authenticate says whose token this is.
+func (s *Service) Authenticate(ctx context.Context, token string) (Person, error) {
 	rest, _ := strings.CutPrefix(token, personTokenPrefix+".")
-	userID, _, _ = strings.Cut(rest, ".")
+	userID, _, _ := strings.Cut(rest, ".")
 	if !ids.Valid(ids.User, userID) {
-		return "", errToken
+		return Person{}, account.ErrToken
 	}
 	a, err := s.account(ctx, userID)
-	if err == nil && !account.Accepts(a, hashOf(token)) {
-		err = errToken
-	}
-	return userID, err
-}
-
-// Member checks that a person now belongs to an organization.
-func (s *Service) Member(ctx context.Context, userID, organizationID string) (Member, error) {
-	if organizationID == "" {
-		return Member{}, refusal.New(refusal.ErrInvalid, "organizationId is missing")
-	}
-	if !ids.Valid(ids.Organization, organizationID) {
-		return Member{}, errOrganization
-	}
-	o, err := s.organization(ctx, organizationID)
 	if err != nil {
-		return Member{}, err
+		return Person{}, err
 	}
-	if o.Members[userID] == nil {
-		return Member{}, errOrganization
+	stored := account.TokenWith(a, hashOf(token))
+	if stored == nil {
+		return Person{}, account.ErrToken
 	}
-	return Member{o.Members[userID], organizationID}, nil
+	return Person{userID, stored.Id}, nil
 }
 
-// FirstOwner gives the person who set this Holdfast up, in the organization that they made.
-func (s *Service) FirstOwner(ctx context.Context) (Member, error) {
-	i, err := runtime.View[*journalv1.Installation](ctx, s.runtime, ids.InstallationAddress)
-	if err != nil {
-		return Member{}, err
-	}
-	if i.OwnerId == "" {
-		return Member{}, ErrNotSetUp
-	}
-	return s.Member(ctx, i.OwnerId, i.OrganizationId)
+func newPersonToken(userID, name string) (string, *journalv1.Token) {
+	token, hash := newToken(personTokenPrefix, userID)
+	return token, &journalv1.Token{Id: newID(ids.Token), Hash: hash, Name: name, CreatedMs: time.Now().UnixMilli()}
 }
 
-// ErrNotSetUp means that there is no Owner yet.
-var ErrNotSetUp = refusal.New(refusal.ErrNotNow, "this Holdfast has no Owner yet; run `holdfast setup` first")
-
-// NeedsSetup reports whether the first Owner is still to be created.
-func (s *Service) NeedsSetup(ctx context.Context) (bool, error) {
-	i, err := runtime.View[*journalv1.Installation](ctx, s.runtime, ids.InstallationAddress)
-	return i.GetOwnerId() == "", err
+type applicant interface {
+	GetEmail() string
+	GetName() string
+	GetPassword() string
 }
 
-// SetUpWithToken is [Service.SetUp] for a caller at a network address, who needs the setup token.
-func (s *Service) SetUpWithToken(ctx context.Context, from string, request *holdfastv1.SetupRequest) (*holdfastv1.SetupResponse, error) {
-	if needed, err := s.NeedsSetup(ctx); err != nil {
-		return nil, err
-	} else if !needed {
-		return nil, installation.ErrSetUp
+// newAccount checks what a new person typed, and gives their account and its first token.
+func (s *Service) newAccount(ctx context.Context, userID string, typed applicant) (created *journalv1.NewAccount, token string, err error) {
+	email, emailErr := input.Email(typed.GetEmail())
+	name, nameErr := input.Name("the name", typed.GetName())
+	hash, passwordErr := s.hashNewPassword(ctx, typed.GetPassword())
+	created = &journalv1.NewAccount{Profile: &journalv1.Profile{Email: email, Name: name, PasswordHash: hash}}
+	token, created.Token = newPersonToken(userID, "")
+	return created, token, errors.Join(emailErr, nameErr, passwordErr)
+}
+
+// hashingSlot runs work that hashes a password, once there is room for it.
+func (s *Service) hashingSlot(ctx context.Context, work func() error) error {
+	select {
+	case s.hashing <- struct{}{}:
+		defer func() { <-s.hashing }()
+		return work()
+	case <-ctx.Done():
+		return ctx.Err()
 	}
-	if err := s.guesses.guess("setup "+from, func() error {
-		if subtle.ConstantTimeCompare(hashOf(strings.TrimSpace(request.SetupToken)), hashOf(s.config.SetupToken)) != 1 {
-			return errSetupToken
+}
+
+func (s *Service) hashNewPassword(ctx context.Context, typed string) (hash string, err error) {
+	password, err := input.Password(typed)
+	if err == nil {
+		err = s.hashingSlot(ctx, func() error { hash = hashPassword(password); return nil })
+	}
+	return hash, err
+}
+
+// checkPassword gives a person's profile if this is their password. A user id of nobody takes as long.
+func (s *Service) checkPassword(ctx context.Context, guesser, userID, typed string) (*journalv1.Profile, error) {
+	var profile *journalv1.Profile
+	if userID != "" {
+		a, err := s.account(ctx, userID)
+		if err != nil {
+			return nil, err
 		}
-		return nil
-	}); err != nil {
-		return nil, err
+		profile = a.Profile
 	}
-	return s.SetUp(ctx, request)
+	return profile, s.hashingSlot(ctx, func() error {
+		// Counted while holding a slot, so that guesses made at once cannot all pass before one has failed.
+		return s.guesses.guess("password "+guesser, func() error {
+			if password, err := input.Password(typed); err != nil || !passwordMatches(profile.GetPasswordHash(), password) {
+				return account.ErrPassword
+			}
+			return nil
+		})
+	})
 }
 
-// SetUp creates the first Owner and their organization, and signs them in.
-func (s *Service) SetUp(ctx context.Context, request *holdfastv1.SetupRequest) (*holdfastv1.SetupResponse, error) {
-	email, emailErr := input.Email(request.GetEmail())
-	name, nameErr := input.Name("the name", request.GetName())
-	organizationName, organizationErr := input.Name("the organization's name", request.GetOrganizationName())
-	password, passwordErr := input.Password(request.GetPassword())
-	if err := errors.Join(emailErr, nameErr, organizationErr, passwordErr); err != nil {
-		return nil, err
+func (s *Service) userByEmail(ctx context.Context, typed string) (string, error) {
+	email, err := input.Email(typed)
+	if err != nil {
+		return "", err
 	}
-	response := &holdfastv1.SetupResponse{UserId: newID(ids.User), OrganizationId: newID(ids.Organization)}
-	created := &journalv1.NewAccount{
-		Profile: &journalv1.Profile{Email: email, Name: name, PasswordHash: hashPassword(password)},
-		Token:   &journalv1.Token{},
+	if err := s.model.Sync(ctx); err != nil {
+		return "", err
 	}
-	response.Token, created.Token.Hash = newToken(personTokenPrefix, response.UserId)
-	_, err := s.runtime.Ask(ctx, runtime.Request{
-		To:            ids.InstallationAddress,
-		Command:       installation.SetUp{OwnerID: response.UserId, OrganizationID: response.OrganizationId, OrganizationName: organizationName, Account: created},
-		AwaitHandoffs: true,
-	})
-	return response, err
+	return s.model.UserByEmail(email)
+}
+
+// changeAccount returns once any token that the command ended is of no more use anywhere.
+func (s *Service) changeAccount(ctx context.Context, userID string, command any) error {
+	ctx = context.WithoutCancel(ctx) // A caller who hangs up must not leave a revoked token's sockets open.
+	result, err := s.runtime.Ask(ctx, runtime.Request{To: ids.AccountAddress(userID), Command: command})
+	for _, event := range result.Events {
+		if event.GetTokensRevoked() != nil {
+			s.config.TokensRevoked(ctx, userID)
+		}
+	}
+	return err
+}
+
+func (s *Service) signIn(ctx context.Context, userID string, checked *journalv1.Profile) (string, error) {
+	token, stored := newPersonToken(userID, "")
+	return token, s.changeAccount(ctx, userID, account.SignIn{CheckedHash: checked.PasswordHash, Token: stored})
 }
 
 // SignIn trades an e-mail address and a password for a token. from is the caller's network address.
 func (s *Service) SignIn(ctx context.Context, from string, request *holdfastv1.SignInRequest) (*holdfastv1.SignInResponse, error) {
-	email, err := input.Email(request.Email)
+	userID, err := s.userByEmail(ctx, request.Email)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.model.Sync(ctx); err != nil {
-		return nil, err
-	}
-	userID, err := s.model.UserByEmail(email)
-	var a *journalv1.Account
-	if err == nil && userID != "" {
-		a, err = s.account(ctx, userID)
-	}
+	profile, err := s.checkPassword(ctx, from, userID, request.Password)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.checkPassword(ctx, from, a.GetProfile().GetPasswordHash(), request.Password); err != nil {
-		return nil, err
-	}
-	token, hash := newToken(personTokenPrefix, userID)
-	_, err = s.runtime.Ask(ctx, runtime.Request{To: ids.AccountAddress(userID), Command: account.SignIn{Token: &journalv1.Token{Hash: hash}}})
+	token, err := s.signIn(ctx, userID, profile)
 	return &holdfastv1.SignInResponse{Token: token, UserId: userID}, err
 }
 
-func (s *Service) checkPassword(ctx context.Context, from, stored, given string) error {
-	select {
-	case s.hashing <- struct{}{}:
-		defer func() { <-s.hashing }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	// Counted while holding a slot, so that guesses made at once cannot all pass before one has failed.
-	return s.guesses.guess("password "+from, func() error {
-		if password, err := input.Password(given); err != nil || !passwordMatches(stored, password) {
-			return errSignIn
-		}
-		return nil
-	})
+// SignOut ends the caller's token.
+func (s *Service) SignOut(ctx context.Context, by Person, _ *holdfastv1.SignOutRequest) (*holdfastv1.SignOutResponse, error) {
+	return &holdfastv1.SignOutResponse{}, s.changeAccount(ctx, by.UserID, account.RevokeToken{ID: by.TokenID})
 }
 
-// Self describes a signed-in person.
-func (s *Service) Self(ctx context.Context, userID string) (*holdfastv1.GetSelfResponse, error) {
-	a, err := s.account(ctx, userID)
+// ChangePassword also ends every token but the caller's.
+func (s *Service) ChangePassword(ctx context.Context, by Person, request *holdfastv1.ChangePasswordRequest) (*holdfastv1.ChangePasswordResponse, error) {
+	profile, err := s.checkPassword(ctx, by.UserID, by.UserID, request.CurrentPassword)
+	if errors.Is(err, account.ErrPassword) {
+		return nil, refusal.New(refusal.ErrDenied, "the current password is wrong") // Their token is still good.
+	} else if err != nil {
+		return nil, err
+	}
+	hash, err := s.hashNewPassword(ctx, request.NewPassword)
+	if err == nil {
+		err = s.changeAccount(ctx, by.UserID, account.ChangePassword{ByTokenID: by.TokenID, CheckedHash: profile.PasswordHash, NewHash: hash})
+	}
+	return &holdfastv1.ChangePasswordResponse{}, err
+}
+
+// CreateToken gives a named token for a program.
+func (s *Service) CreateToken(ctx context.Context, by Person, request *holdfastv1.CreateTokenRequest) (*holdfastv1.CreateTokenResponse, error) {
+	name, err := input.Name("the token's name", request.Name)
+	if err != nil {
+		return nil, err
+	}
+	token, stored := newPersonToken(by.UserID, name)
+	return &holdfastv1.CreateTokenResponse{Token: token, Id: stored.Id}, s.changeAccount(ctx, by.UserID, account.CreateToken{ByTokenID: by.TokenID, Token: stored})
+}
+
+// ListTokens lists the caller's sign-ins and named tokens.
+func (s *Service) ListTokens(ctx context.Context, by Person, request *holdfastv1.ListTokensRequest) (*holdfastv1.ListTokensResponse, error) {
+	a, err := s.account(ctx, by.UserID)
+	if err != nil {
+		return nil, err
+	}
+	var all []*holdfastv1.TokenInfo
+	for _, t := range a.Tokens {
+		all = append(all, &holdfastv1.TokenInfo{Id: t.Id, Name: t.Name, CreatedAt: projections.Timestamp(t.CreatedMs), Current: t.Id == by.TokenID})
+	}
+	tokens, next, err := pageOf(ctx, s, request, (*holdfastv1.TokenInfo).GetId, all)
+	return &holdfastv1.ListTokensResponse{Tokens: tokens, NextPageToken: next}, err
+}
+
+// RevokeToken ends one of the caller's tokens.
+func (s *Service) RevokeToken(ctx context.Context, by Person, request *holdfastv1.RevokeTokenRequest) (*holdfastv1.RevokeTokenResponse, error) {
+	return &holdfastv1.RevokeTokenResponse{}, s.changeAccount(ctx, by.UserID, account.RevokeToken{ID: request.Id})
+}
+
+// GetSelf describes the caller.
+func (s *Service) GetSelf(ctx context.Context, by Person, _ *holdfastv1.GetSelfRequest) (*holdfastv1.GetSelfResponse, error) {
+	a, err := s.account(ctx, by.UserID)
 	if err != nil {
 		return nil, err
 	}
 	if err := s.model.Sync(ctx); err != nil {
 		return nil, err
 	}
-	organizationIDs, err := s.model.OrganizationsOf(userID)
+	organizationIDs, err := s.model.OrganizationsOf(by.UserID)
 	if err != nil {
 		return nil, err
 	}
-	self := &holdfastv1.GetSelfResponse{UserId: userID, Email: a.Profile.Email, Name: a.Profile.Name}
+	self := &holdfastv1.GetSelfResponse{UserId: by.UserID, Email: a.Profile.Email, Name: a.Profile.Name}
 	for _, id := range organizationIDs {
 		o, err := s.organization(ctx, id)
 		if err != nil {
 			return nil, err
 		}
-		self.Memberships = append(self.Memberships, &holdfastv1.Membership{OrganizationId: id, OrganizationName: o.Name, Role: o.Members[userID].GetRole()})
+		if m := o.Members[by.UserID]; m != nil {
+			self.Memberships = append(self.Memberships, &holdfastv1.Membership{OrganizationId: id, OrganizationName: o.Name, Role: m.Role})
+		}
 	}
 	return self, nil
 }

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -34,15 +35,61 @@ func (s *Service) CreateSetupCode(ctx context.Context, by Member, request *holdf
 			return nil, err
 		}
 		response.ConnectorId = newID(ids.Connector)
-	} else if !ids.Valid(ids.Connector, request.ConnectorId) {
-		return nil, connector.ErrNotFound
 	}
-	result, err := s.runtime.Ask(ctx, runtime.Request{To: ids.ConnectorAddress(by.OrganizationID, response.ConnectorId), Command: command})
+	result, err := s.manage(ctx, by, response.ConnectorId, command)
 	if err != nil {
 		return nil, err
 	}
 	response.ExpiresAt = projections.Timestamp(result.Events[len(result.Events)-1].GetSetupCodeIssued().ExpiresMs)
 	return response, nil
+}
+
+func (s *Service) manage(ctx context.Context, by Member, connectorID string, command any) (runtime.Result, error) {
+	if !ids.Valid(ids.Connector, connectorID) {
+		return runtime.Result{}, connector.ErrNotFound
+	}
+	return s.runtime.Ask(ctx, runtime.Request{To: ids.ConnectorAddress(by.OrganizationID, connectorID), Command: command})
+}
+
+// RenameConnector changes a Gateway's name.
+func (s *Service) RenameConnector(ctx context.Context, by Member, request *holdfastv1.RenameConnectorRequest) (*holdfastv1.RenameConnectorResponse, error) {
+	name, err := input.Name("the Gateway's name", request.Name)
+	if err == nil {
+		_, err = s.manage(ctx, by, request.ConnectorId, connector.Rename{By: by.Member, Name: name})
+	}
+	return &holdfastv1.RenameConnectorResponse{}, err
+}
+
+// RevokeConnector ends a Gateway. Its socket takes no more frames once this returns.
+func (s *Service) RevokeConnector(ctx context.Context, by Member, request *holdfastv1.RevokeConnectorRequest) (*holdfastv1.RevokeConnectorResponse, error) {
+	if _, err := s.manage(ctx, by, request.ConnectorId, connector.Revoke{By: by.Member}); err != nil {
+		return nil, err
+	}
+	if g := s.gateway(request.ConnectorId); g != nil {
+		g.socket.Supersede()
+	}
+	return &holdfastv1.RevokeConnectorResponse{}, nil
+}
+
+// ShareAgent says who may talk to an agent.
+func (s *Service) ShareAgent(ctx context.Context, by Member, request *holdfastv1.ShareAgentRequest) (*holdfastv1.ShareAgentResponse, error) {
+	agent, err := s.agent(ctx, by, request.AgentId)
+	if err == nil {
+		_, err = s.manage(ctx, by, agent.ConnectorId, connector.Share{By: by.Member, AgentID: agent.Id, Scope: request.Scope})
+	}
+	return &holdfastv1.ShareAgentResponse{}, err
+}
+
+// agent finds an agent of the member's organization. It does not check that they may use it.
+func (s *Service) agent(ctx context.Context, by Member, id string) (*holdfastv1.Agent, error) {
+	if id == "" {
+		return nil, refusal.New(refusal.ErrInvalid, "agentId is missing")
+	}
+	agent, err := find(ctx, s, func() (*holdfastv1.Agent, error) { return s.model.Agent(by.OrganizationID, id) })
+	if agent == nil {
+		return nil, cmp.Or(err, connector.ErrNoAgent)
+	}
+	return agent, err
 }
 
 // Pair spends a setup code on a credential. from is the caller's network address.
@@ -73,11 +120,15 @@ func (s *Service) Pair(ctx context.Context, from string, request wire.BootstrapR
 	return response, err
 }
 
-// ListConnectors lists the organization's Gateways.
+// ListConnectors lists the Gateways that a member manages.
 func (s *Service) ListConnectors(ctx context.Context, by Member, request *holdfastv1.ListConnectorsRequest) (*holdfastv1.ListConnectorsResponse, error) {
+	ownerID := by.UserId
+	if by.Role >= holdfastv1.Role_ROLE_ADMIN {
+		ownerID = ""
+	}
 	list, next, err := page(ctx, s, request, func(c projections.Connector) string { return c.ID },
 		func(after string, limit int) ([]projections.Connector, error) {
-			return s.model.Connectors(by.OrganizationID, after, limit)
+			return s.model.Connectors(by.OrganizationID, ownerID, after, limit)
 		})
 	response := &holdfastv1.ListConnectorsResponse{NextPageToken: next}
 	for _, c := range list {
@@ -90,7 +141,7 @@ func (s *Service) ListConnectors(ctx context.Context, by Member, request *holdfa
 	return response, err
 }
 
-// ListAgents lists the agents that a person may talk to: those of the Gateways that they connected.
+// ListAgents lists the agents that a person may talk to.
 func (s *Service) ListAgents(ctx context.Context, by Member, request *holdfastv1.ListAgentsRequest) (*holdfastv1.ListAgentsResponse, error) {
 	agents, next, err := page(ctx, s, request, (*holdfastv1.Agent).GetId, func(after string, limit int) ([]*holdfastv1.Agent, error) {
 		return s.model.Agents(by.OrganizationID, by.UserId, after, limit)

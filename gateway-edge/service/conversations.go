@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/holdfast-chat/holdfast/actors/connector"
 	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/refusal"
@@ -12,23 +13,16 @@ import (
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
-var errAgent = refusal.New(refusal.ErrNotFound, "there is no such agent")
-
 // OpenDirect gives a person's direct conversation with an agent, and creates it the first time.
 func (s *Service) OpenDirect(ctx context.Context, by Member, request *holdfastv1.OpenDirectRequest) (*holdfastv1.OpenDirectResponse, error) {
-	if request.AgentId == "" {
-		return nil, refusal.New(refusal.ErrInvalid, "agentId is missing")
-	}
-	agent, err := find(ctx, s, func() (*holdfastv1.Agent, error) { return s.model.Agent(by.OrganizationID, request.AgentId) })
+	agent, err := s.agent(ctx, by, request.AgentId)
 	if err != nil {
 		return nil, err
-	} else if agent == nil {
-		return nil, errAgent
 	}
 	if gateway, err := s.connector(ctx, by.OrganizationID, agent.ConnectorId); err != nil {
 		return nil, err
-	} else if gateway.OwnerId != by.UserId {
-		return nil, errAgent
+	} else if !connector.Reaches(gateway, agent.Id, by.UserId) {
+		return nil, connector.ErrNoAgent
 	}
 	c := &journalv1.Conversation{
 		OrganizationId: by.OrganizationID, Id: ids.DirectOf(by.UserId, agent.Id),

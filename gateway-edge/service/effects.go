@@ -33,7 +33,7 @@ func (s *Service) laneChanged(address string, event *journalv1.Event) {
 }
 
 func (s *Service) connectorChanged(address string, event *journalv1.Event) {
-	if event.GetSocketReady() == nil && event.GetSocketClosed() == nil {
+	if event.GetSocketReady() == nil && event.GetSocketClosed() == nil && event.GetConnectorRevoked() == nil {
 		return
 	}
 	organizationID, connectorID := ids.SplitAddress(address)

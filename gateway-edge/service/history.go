@@ -10,6 +10,7 @@ import (
 	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/delivery"
 	"github.com/holdfast-chat/holdfast/actors/ids"
+	"github.com/holdfast-chat/holdfast/actors/organization"
 	"github.com/holdfast-chat/holdfast/actors/refusal"
 	"github.com/holdfast-chat/holdfast/actors/runtime"
 	"github.com/holdfast-chat/holdfast/projections"
@@ -96,7 +97,7 @@ func (s *Service) Trace(ctx context.Context, by Member, request *holdfastv1.Trac
 	if err != nil {
 		return nil, err
 	}
-	response := &holdfastv1.TraceMessageResponse{Message: message.Public(), AuthorName: o.Members[message.Stored.AuthorId].GetName()}
+	response := &holdfastv1.TraceMessageResponse{Message: message.Public(), AuthorName: organization.NameOf(o, message.Stored.AuthorId)}
 	if message.Stored.Kind != holdfastv1.MessageKind_MESSAGE_KIND_PERSON {
 		author, err := s.model.Agent(by.OrganizationID, message.Stored.AuthorId)
 		if err != nil {
@@ -117,7 +118,7 @@ func (s *Service) Trace(ctx context.Context, by Member, request *holdfastv1.Trac
 		for _, entry := range d.Entries {
 			trace.Steps = append(trace.Steps, &holdfastv1.TraceStep{
 				Kind: entry.Kind, At: projections.Timestamp(entry.AtMs), Offer: entry.Offer, MessageId: entry.MessageId, Repeats: entry.Repeats,
-				Description: delivery.Describe(entry, o.Members[entry.UserId].GetName()),
+				Description: delivery.Describe(entry, organization.NameOf(o, entry.UserId)),
 			})
 		}
 		response.Deliveries = append(response.Deliveries, trace)

@@ -55,7 +55,16 @@ func (s *Service) laneTick(ctx context.Context, address string, l *journalv1.Lan
 	if err != nil {
 		return nil, err
 	}
-	return lane.Tick{Link: connector.Link(c), Agents: c.Agents}, nil
+	o, err := s.organization(ctx, organizationID)
+	if err != nil {
+		return nil, err
+	}
+	return lane.Tick{Link: connector.Link(c), Revoked: c.Revoked, Holds: func(route *journalv1.Route) bool { return holds(o, c, route) }}, nil
+}
+
+// holds reports whether a route's sender may still wake its agent.
+func holds(o *journalv1.Organization, c *journalv1.Connector, route *journalv1.Route) bool {
+	return o.Members[route.SenderId] != nil && connector.Reaches(c, route.AgentId, route.SenderId)
 }
 
 func (s *Service) connector(ctx context.Context, organizationID, id string) (*journalv1.Connector, error) {

@@ -2,6 +2,8 @@ package service
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/holdfast-chat/holdfast/actors/refusal"
 )
@@ -40,4 +42,13 @@ func page[T any](ctx context.Context, s *Service, request pageRequest, id func(T
 		items, next = items[:size], id(items[size-1])
 	}
 	return items, next, err
+}
+
+// pageOf is [page] for a list that is in memory.
+func pageOf[T any](ctx context.Context, s *Service, request pageRequest, id func(T) string, all []T) ([]T, string, error) {
+	return page(ctx, s, request, id, func(after string, limit int) ([]T, error) {
+		all = slices.DeleteFunc(all, func(item T) bool { return id(item) <= after })
+		slices.SortFunc(all, func(a, b T) int { return strings.Compare(id(a), id(b)) })
+		return all[:min(limit, len(all))], nil
+	})
 }

@@ -17,6 +17,7 @@ import (
 const (
 	personTokenPrefix    = "hf"
 	connectorTokenPrefix = "hfc"
+	invitePrefix         = "hfi"
 )
 
 func newToken(prefix string, owner ...string) (token string, hash []byte) {

@@ -41,6 +41,8 @@ type Config struct {
 	Epoch   string
 	// SetupToken lets its holder create the first Owner.
 	SetupToken string
+	// TokensRevoked must end whatever a person still has open with a token that is no longer valid.
+	TokensRevoked func(ctx context.Context, userID string)
 	// PublicURL is the server's address as others reach it.
 	PublicURL string
 	Log       zerolog.Logger

@@ -113,12 +113,11 @@ func (g *Gateway) Inbound(ctx context.Context, deliveryID string) (*wire.Frame, 
 	if err != nil {
 		return nil, err
 	}
-	agent := c.Agents[t.route.AgentId]
-	if agent == nil || !connector.Live(c, g.connection) {
+	if !holds(o, c, t.route) || !connector.Live(c, g.connection) {
 		return nil, nil // The lane finds that out at its next deadline.
 	}
 	return &wire.Frame{
-		Type: wire.TypeInbound, EventID: deliveryID, ChannelID: t.conversationID, ThreadID: t.threadID, AgentID: agent.LocalId,
+		Type: wire.TypeInbound, EventID: deliveryID, ChannelID: t.conversationID, ThreadID: t.threadID, AgentID: c.Agents[t.route.AgentId].LocalId,
 		Sender: &wire.Sender{ID: t.authorID, Name: o.Members[t.authorID].GetName(), IsOwner: t.authorID == c.OwnerId},
 		Body:   text,
 		SentAt: time.UnixMilli(t.createdMs).UTC().Format("2006-01-02T15:04:05.000Z"),

@@ -40,7 +40,7 @@ func (c closure) Error() string { return c.reason }
 var (
 	errIncompatible  = closure{wire.CloseIncompatible, "incompatible protocol"}
 	errCredential    = closure{4403, "the credential was replaced"}
-	errSuperseded    = closure{4409, "replaced by a newer socket or credential"}
+	errSuperseded    = closure{4409, "replaced by a newer socket or credential, or revoked"}
 	errNoNegotiation = closure{4408, "no negotiation in time"}
 	errIdle          = closure{4408, "no frame in time"}
 	errSlowReader    = closure{4429, "the connector is not reading"}

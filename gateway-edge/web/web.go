@@ -2,6 +2,7 @@
 package web
 
 import (
+	"cmp"
 	_ "embed" // For the page.
 	"html/template"
 	"net/http"
@@ -22,41 +23,64 @@ var page = template.Must(template.New("page").Parse(pageSource))
 
 type content struct {
 	URL string
-	// Form is set while there is no Owner.
-	Form    *holdfastv1.SetupRequest
-	Problem string
+	// Form is "setup" or "join" while there is one to fill in.
+	Form, Secret, Name, Email, Organization string
+	Problem                                 string
 }
 
 // Mount adds the pages to mux.
 func Mount(mux *http.ServeMux, s *service.Service, publicURL string, log zerolog.Logger) {
-	serve := func(w http.ResponseWriter, r *http.Request) {
-		r.Body = http.MaxBytesReader(w, r.Body, formBytesMax)
-		form := &holdfastv1.SetupRequest{
-			SetupToken: r.FormValue("token"), Email: r.PostFormValue("email"), Password: r.PostFormValue("password"),
-			Name: r.PostFormValue("name"), OrganizationName: r.PostFormValue("organization"),
+	// handle shows a page's form until submit has taken it.
+	handle := func(form func(*http.Request) (name string, err error), submit func(r *http.Request, typed content) error, patterns ...string) {
+		serve := func(w http.ResponseWriter, r *http.Request) {
+			r.Body = http.MaxBytesReader(w, r.Body, formBytesMax)
+			shown := content{
+				URL: publicURL, Secret: cmp.Or(r.FormValue("token"), r.FormValue("code")),
+				Name: r.PostFormValue("name"), Email: r.PostFormValue("email"), Organization: r.PostFormValue("organization"),
+			}
+			var err error
+			if shown.Form, err = form(r); err == nil && r.Method == http.MethodPost {
+				if err = submit(r, shown); err == nil {
+					shown.Form = ""
+				}
+			}
+			render(w, shown, err, log)
 		}
-		needed, err := s.NeedsSetup(r.Context())
-		if err == nil && r.Method == http.MethodPost {
-			_, err = s.SetUpWithToken(r.Context(), httpx.Peer(r.RemoteAddr), form)
-			needed = needed && err != nil
+		for _, pattern := range patterns {
+			mux.HandleFunc(pattern, serve)
 		}
-		shown, status := content{URL: publicURL}, http.StatusOK
-		if needed {
-			shown.Form = form
-		}
-		if err != nil {
-			status, _, err = httpx.Tell(err, log)
-			shown.Problem = err.Error()
-		}
-		header := w.Header()
-		header.Set("Content-Type", "text/html; charset=utf-8")
-		header.Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'")
-		header.Set("Referrer-Policy", "no-referrer")
-		header.Set("Cache-Control", "no-store")
-		w.WriteHeader(status)
-		_ = page.Execute(w, shown) // Only the peer can fail this.
 	}
-	for _, pattern := range []string{"GET /{$}", "GET /signin", "GET /setup", "POST /setup"} {
-		mux.HandleFunc(pattern, serve)
+	handle(func(r *http.Request) (string, error) {
+		if needed, err := s.NeedsSetup(r.Context()); !needed {
+			return "", err
+		}
+		return "setup", nil
+	}, func(r *http.Request, typed content) error {
+		_, err := s.SetUpWithToken(r.Context(), httpx.Peer(r.RemoteAddr), &holdfastv1.SetupRequest{
+			SetupToken: typed.Secret, Email: typed.Email, Password: r.PostFormValue("password"), Name: typed.Name, OrganizationName: typed.Organization,
+		})
+		return err
+	}, "GET /{$}", "GET /signin", "GET /setup", "POST /setup")
+
+	handle(func(*http.Request) (string, error) { return "join", nil }, func(r *http.Request, typed content) error {
+		_, err := s.AcceptInvite(r.Context(), httpx.Peer(r.RemoteAddr), &holdfastv1.AcceptInviteRequest{
+			Code: typed.Secret, Email: typed.Email, Password: r.PostFormValue("password"), Name: typed.Name,
+		})
+		return err
+	}, "GET /join", "POST /join")
+}
+
+func render(w http.ResponseWriter, shown content, err error, log zerolog.Logger) {
+	status := http.StatusOK
+	if err != nil {
+		status, _, err = httpx.Tell(err, log)
+		shown.Problem = err.Error()
 	}
+	header := w.Header()
+	header.Set("Content-Type", "text/html; charset=utf-8")
+	header.Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'")
+	header.Set("Referrer-Policy", "no-referrer")
+	header.Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	_ = page.Execute(w, shown) // Only the peer can fail this.
 }

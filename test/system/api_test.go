@@ -16,7 +16,6 @@ import (
 
 	"connectrpc.com/connect"
 	"github.com/nats-io/nats.go"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/holdfast-chat/holdfast/gateway-edge/client"
 	"github.com/holdfast-chat/holdfast/projections"
@@ -100,43 +99,6 @@ func TestTheSetupLinkLeadsToAFormThatWorks(t *testing.T) {
 			w.t.Errorf("the form gave %d:\n%s", status, page)
 		}
 		must(w.client("").Accounts.SignIn(w.ctx(), &v1.SignInRequest{Email: "mina@example.org", Password: password}))(w.t)
-	})
-}
-
-// It walks the schema, so a new method is covered without a new row.
-func TestEveryMethodNeedsATokenAndAMembership(t *testing.T) {
-	inWorld(t, func(w *world) {
-		owner, connectorToken := w.token, w.pair("a").ConnectorToken
-		for _, file := range []protoreflect.FileDescriptor{v1.File_holdfast_v1_account_proto, v1.File_holdfast_v1_connector_proto, v1.File_holdfast_v1_chat_proto} {
-			service := file.Services().Get(0)
-			for i := range service.Methods().Len() {
-				method := service.Methods().Get(i)
-				if method.Name() == "Setup" || method.Name() == "SignIn" {
-					continue
-				}
-				want := func(token, organization string, want int) {
-					w.token = token
-					path := fmt.Sprintf("/%s/%s", service.FullName(), method.Name())
-					if status, body := w.request(http.MethodPost, path, "application/json", fmt.Sprintf(`{"organizationId":%q}`, organization)); status != want {
-						w.t.Errorf("%s with the organization %q: %d %s, want %d", path, organization, status, body, want)
-					}
-				}
-				for _, token := range []string{"", owner + "x", connectorToken, "hf.*.x"} {
-					want(token, w.org, http.StatusUnauthorized)
-				}
-				if method.Name() != "GetSelf" {
-					want(owner, "", http.StatusBadRequest)
-					want(owner, "org_"+strings.Repeat("a", 20), http.StatusNotFound)
-					want(owner, "_.>", http.StatusNotFound)
-				}
-			}
-		}
-		if status, _ := w.request(http.MethodPost, "/holdfast.v1.OperatorService/AddGateway", "application/json", `{"name":"x"}`); status != http.StatusNotFound {
-			w.t.Errorf("the operator's API answers on the main port with %d", status)
-		}
-		if status, _ := w.request(http.MethodGet, "/debug/pprof/", "", ""); status != http.StatusNotFound {
-			w.t.Errorf("the profiler answers on the main port with %d", status)
-		}
 	})
 }
 

@@ -70,7 +70,7 @@ func (n *Node) open(ctx context.Context, config Config) error {
 	n.actors = runtime.New(runtime.Config{Journal: store.Journal, ReadModel: model, Log: log, Damaged: n.fail})
 	n.service = service.New(service.Config{
 		Settings: config.Settings, Model: model, Epoch: store.Epoch, SetupToken: config.SetupToken, PublicURL: config.PublicURL, Log: log,
-		Runtime: n.actors,
+		Runtime: n.actors, TokensRevoked: broker.Recheck,
 	})
 	n.onClose(n.service.Close)
 	api.MountOperator(n.Operator, n.service, config.PublicURL, log)
@@ -95,7 +95,10 @@ func (n *Node) open(ctx context.Context, config Config) error {
 	sockets := socket.New(n.service, log)
 	n.onClose(sockets.Close)
 	sockets.Mount(n.Public)
-	broker.Mount(n.Public, n.service.Authenticate)
+	broker.Mount(n.Public, func(ctx context.Context, token string) (string, error) {
+		person, err := n.service.Authenticate(ctx, token)
+		return person.UserID, err
+	})
 	api.Mount(n.Public, n.service, log)
 	web.Mount(n.Public, n.service, config.PublicURL, log)
 	n.Public.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ready\n")) })

@@ -79,6 +79,57 @@ func (ConnectorState) EnumDescriptor() ([]byte, []int) {
 	return file_holdfast_v1_connector_proto_rawDescGZIP(), []int{0}
 }
 
+// Who may talk to an agent.
+type ShareScope int32
+
+const (
+	ShareScope_SHARE_SCOPE_UNSPECIFIED ShareScope = 0
+	// Only the person who connected its Gateway. Every new agent starts so.
+	ShareScope_SHARE_SCOPE_SELF         ShareScope = 1
+	ShareScope_SHARE_SCOPE_ORGANIZATION ShareScope = 2
+)
+
+// Enum value maps for ShareScope.
+var (
+	ShareScope_name = map[int32]string{
+		0: "SHARE_SCOPE_UNSPECIFIED",
+		1: "SHARE_SCOPE_SELF",
+		2: "SHARE_SCOPE_ORGANIZATION",
+	}
+	ShareScope_value = map[string]int32{
+		"SHARE_SCOPE_UNSPECIFIED":  0,
+		"SHARE_SCOPE_SELF":         1,
+		"SHARE_SCOPE_ORGANIZATION": 2,
+	}
+)
+
+func (x ShareScope) Enum() *ShareScope {
+	p := new(ShareScope)
+	*p = x
+	return p
+}
+
+func (x ShareScope) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ShareScope) Descriptor() protoreflect.EnumDescriptor {
+	return file_holdfast_v1_connector_proto_enumTypes[1].Descriptor()
+}
+
+func (ShareScope) Type() protoreflect.EnumType {
+	return &file_holdfast_v1_connector_proto_enumTypes[1]
+}
+
+func (x ShareScope) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ShareScope.Descriptor instead.
+func (ShareScope) EnumDescriptor() ([]byte, []int) {
+	return file_holdfast_v1_connector_proto_rawDescGZIP(), []int{1}
+}
+
 // The server's record of one Gateway.
 type Connector struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -180,8 +231,9 @@ type Agent struct {
 	Name        string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	ConnectorId string                 `protobuf:"bytes,3,opt,name=connector_id,json=connectorId,proto3" json:"connector_id,omitempty"`
 	// The id that its Gateway announced.
-	LocalId       string `protobuf:"bytes,4,opt,name=local_id,json=localId,proto3" json:"local_id,omitempty"`
-	ConnectorName string `protobuf:"bytes,5,opt,name=connector_name,json=connectorName,proto3" json:"connector_name,omitempty"`
+	LocalId       string     `protobuf:"bytes,4,opt,name=local_id,json=localId,proto3" json:"local_id,omitempty"`
+	ConnectorName string     `protobuf:"bytes,5,opt,name=connector_name,json=connectorName,proto3" json:"connector_name,omitempty"`
+	Scope         ShareScope `protobuf:"varint,6,opt,name=scope,proto3,enum=holdfast.v1.ShareScope" json:"scope,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -249,6 +301,13 @@ func (x *Agent) GetConnectorName() string {
 		return x.ConnectorName
 	}
 	return ""
+}
+
+func (x *Agent) GetScope() ShareScope {
+	if x != nil {
+		return x.Scope
+	}
+	return ShareScope_SHARE_SCOPE_UNSPECIFIED
 }
 
 type CreateSetupCodeRequest struct {
@@ -606,6 +665,286 @@ func (x *ListAgentsResponse) GetNextPageToken() string {
 	return ""
 }
 
+type RenameConnectorRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	ConnectorId    string                 `protobuf:"bytes,2,opt,name=connector_id,json=connectorId,proto3" json:"connector_id,omitempty"`
+	Name           string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *RenameConnectorRequest) Reset() {
+	*x = RenameConnectorRequest{}
+	mi := &file_holdfast_v1_connector_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RenameConnectorRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RenameConnectorRequest) ProtoMessage() {}
+
+func (x *RenameConnectorRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_connector_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RenameConnectorRequest.ProtoReflect.Descriptor instead.
+func (*RenameConnectorRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_connector_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *RenameConnectorRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *RenameConnectorRequest) GetConnectorId() string {
+	if x != nil {
+		return x.ConnectorId
+	}
+	return ""
+}
+
+func (x *RenameConnectorRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+type RenameConnectorResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RenameConnectorResponse) Reset() {
+	*x = RenameConnectorResponse{}
+	mi := &file_holdfast_v1_connector_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RenameConnectorResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RenameConnectorResponse) ProtoMessage() {}
+
+func (x *RenameConnectorResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_connector_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RenameConnectorResponse.ProtoReflect.Descriptor instead.
+func (*RenameConnectorResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_connector_proto_rawDescGZIP(), []int{9}
+}
+
+type RevokeConnectorRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	ConnectorId    string                 `protobuf:"bytes,2,opt,name=connector_id,json=connectorId,proto3" json:"connector_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *RevokeConnectorRequest) Reset() {
+	*x = RevokeConnectorRequest{}
+	mi := &file_holdfast_v1_connector_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RevokeConnectorRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RevokeConnectorRequest) ProtoMessage() {}
+
+func (x *RevokeConnectorRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_connector_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RevokeConnectorRequest.ProtoReflect.Descriptor instead.
+func (*RevokeConnectorRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_connector_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *RevokeConnectorRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *RevokeConnectorRequest) GetConnectorId() string {
+	if x != nil {
+		return x.ConnectorId
+	}
+	return ""
+}
+
+type RevokeConnectorResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RevokeConnectorResponse) Reset() {
+	*x = RevokeConnectorResponse{}
+	mi := &file_holdfast_v1_connector_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RevokeConnectorResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RevokeConnectorResponse) ProtoMessage() {}
+
+func (x *RevokeConnectorResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_connector_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RevokeConnectorResponse.ProtoReflect.Descriptor instead.
+func (*RevokeConnectorResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_connector_proto_rawDescGZIP(), []int{11}
+}
+
+type ShareAgentRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	AgentId        string                 `protobuf:"bytes,2,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
+	Scope          ShareScope             `protobuf:"varint,3,opt,name=scope,proto3,enum=holdfast.v1.ShareScope" json:"scope,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *ShareAgentRequest) Reset() {
+	*x = ShareAgentRequest{}
+	mi := &file_holdfast_v1_connector_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ShareAgentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ShareAgentRequest) ProtoMessage() {}
+
+func (x *ShareAgentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_connector_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ShareAgentRequest.ProtoReflect.Descriptor instead.
+func (*ShareAgentRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_connector_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *ShareAgentRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *ShareAgentRequest) GetAgentId() string {
+	if x != nil {
+		return x.AgentId
+	}
+	return ""
+}
+
+func (x *ShareAgentRequest) GetScope() ShareScope {
+	if x != nil {
+		return x.Scope
+	}
+	return ShareScope_SHARE_SCOPE_UNSPECIFIED
+}
+
+type ShareAgentResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ShareAgentResponse) Reset() {
+	*x = ShareAgentResponse{}
+	mi := &file_holdfast_v1_connector_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ShareAgentResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ShareAgentResponse) ProtoMessage() {}
+
+func (x *ShareAgentResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_connector_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ShareAgentResponse.ProtoReflect.Descriptor instead.
+func (*ShareAgentResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_connector_proto_rawDescGZIP(), []int{13}
+}
+
 var File_holdfast_v1_connector_proto protoreflect.FileDescriptor
 
 const file_holdfast_v1_connector_proto_rawDesc = "" +
@@ -618,13 +957,14 @@ const file_holdfast_v1_connector_proto_rawDesc = "" +
 	"\x05state\x18\x04 \x01(\x0e2\x1b.holdfast.v1.ConnectorStateR\x05state\x12\x12\n" +
 	"\x04kind\x18\x05 \x01(\tR\x04kind\x12%\n" +
 	"\x0eplugin_version\x18\x06 \x01(\tR\rpluginVersion\x12)\n" +
-	"\x10openclaw_version\x18\a \x01(\tR\x0fopenclawVersion\"\x90\x01\n" +
+	"\x10openclaw_version\x18\a \x01(\tR\x0fopenclawVersion\"\xbf\x01\n" +
 	"\x05Agent\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12!\n" +
 	"\fconnector_id\x18\x03 \x01(\tR\vconnectorId\x12\x19\n" +
 	"\blocal_id\x18\x04 \x01(\tR\alocalId\x12%\n" +
-	"\x0econnector_name\x18\x05 \x01(\tR\rconnectorName\"x\n" +
+	"\x0econnector_name\x18\x05 \x01(\tR\rconnectorName\x12-\n" +
+	"\x05scope\x18\x06 \x01(\x0e2\x17.holdfast.v1.ShareScopeR\x05scope\"x\n" +
 	"\x16CreateSetupCodeRequest\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12!\n" +
@@ -653,15 +993,38 @@ const file_holdfast_v1_connector_proto_rawDesc = "" +
 	"page_token\x18\x03 \x01(\tR\tpageToken\"h\n" +
 	"\x12ListAgentsResponse\x12*\n" +
 	"\x06agents\x18\x01 \x03(\v2\x12.holdfast.v1.AgentR\x06agents\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken*\xad\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"x\n" +
+	"\x16RenameConnectorRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12!\n" +
+	"\fconnector_id\x18\x02 \x01(\tR\vconnectorId\x12\x12\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\"\x19\n" +
+	"\x17RenameConnectorResponse\"d\n" +
+	"\x16RevokeConnectorRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12!\n" +
+	"\fconnector_id\x18\x02 \x01(\tR\vconnectorId\"\x19\n" +
+	"\x17RevokeConnectorResponse\"\x86\x01\n" +
+	"\x11ShareAgentRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x19\n" +
+	"\bagent_id\x18\x02 \x01(\tR\aagentId\x12-\n" +
+	"\x05scope\x18\x03 \x01(\x0e2\x17.holdfast.v1.ShareScopeR\x05scope\"\x14\n" +
+	"\x12ShareAgentResponse*\xad\x01\n" +
 	"\x0eConnectorState\x12\x1f\n" +
 	"\x1bCONNECTOR_STATE_UNSPECIFIED\x10\x00\x12\x1c\n" +
 	"\x18CONNECTOR_STATE_UNPAIRED\x10\x01\x12\x1d\n" +
 	"\x19CONNECTOR_STATE_CONNECTED\x10\x02\x12\x1b\n" +
 	"\x17CONNECTOR_STATE_OFFLINE\x10\x03\x12 \n" +
-	"\x1cCONNECTOR_STATE_INCOMPATIBLE\x10\x042\xa4\x02\n" +
+	"\x1cCONNECTOR_STATE_INCOMPATIBLE\x10\x04*]\n" +
+	"\n" +
+	"ShareScope\x12\x1b\n" +
+	"\x17SHARE_SCOPE_UNSPECIFIED\x10\x00\x12\x14\n" +
+	"\x10SHARE_SCOPE_SELF\x10\x01\x12\x1c\n" +
+	"\x18SHARE_SCOPE_ORGANIZATION\x10\x022\xaf\x04\n" +
 	"\x10ConnectorService\x12\\\n" +
-	"\x0fCreateSetupCode\x12#.holdfast.v1.CreateSetupCodeRequest\x1a$.holdfast.v1.CreateSetupCodeResponse\x12^\n" +
+	"\x0fCreateSetupCode\x12#.holdfast.v1.CreateSetupCodeRequest\x1a$.holdfast.v1.CreateSetupCodeResponse\x12\\\n" +
+	"\x0fRenameConnector\x12#.holdfast.v1.RenameConnectorRequest\x1a$.holdfast.v1.RenameConnectorResponse\x12\\\n" +
+	"\x0fRevokeConnector\x12#.holdfast.v1.RevokeConnectorRequest\x1a$.holdfast.v1.RevokeConnectorResponse\x12M\n" +
+	"\n" +
+	"ShareAgent\x12\x1e.holdfast.v1.ShareAgentRequest\x1a\x1f.holdfast.v1.ShareAgentResponse\x12^\n" +
 	"\x0eListConnectors\x12\".holdfast.v1.ListConnectorsRequest\x1a#.holdfast.v1.ListConnectorsResponse\"\x03\x90\x02\x01\x12R\n" +
 	"\n" +
 	"ListAgents\x12\x1e.holdfast.v1.ListAgentsRequest\x1a\x1f.holdfast.v1.ListAgentsResponse\"\x03\x90\x02\x01B\xae\x01\n" +
@@ -679,36 +1042,51 @@ func file_holdfast_v1_connector_proto_rawDescGZIP() []byte {
 	return file_holdfast_v1_connector_proto_rawDescData
 }
 
-var file_holdfast_v1_connector_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_holdfast_v1_connector_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_holdfast_v1_connector_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_holdfast_v1_connector_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_holdfast_v1_connector_proto_goTypes = []any{
 	(ConnectorState)(0),             // 0: holdfast.v1.ConnectorState
-	(*Connector)(nil),               // 1: holdfast.v1.Connector
-	(*Agent)(nil),                   // 2: holdfast.v1.Agent
-	(*CreateSetupCodeRequest)(nil),  // 3: holdfast.v1.CreateSetupCodeRequest
-	(*CreateSetupCodeResponse)(nil), // 4: holdfast.v1.CreateSetupCodeResponse
-	(*ListConnectorsRequest)(nil),   // 5: holdfast.v1.ListConnectorsRequest
-	(*ListConnectorsResponse)(nil),  // 6: holdfast.v1.ListConnectorsResponse
-	(*ListAgentsRequest)(nil),       // 7: holdfast.v1.ListAgentsRequest
-	(*ListAgentsResponse)(nil),      // 8: holdfast.v1.ListAgentsResponse
-	(*timestamppb.Timestamp)(nil),   // 9: google.protobuf.Timestamp
+	(ShareScope)(0),                 // 1: holdfast.v1.ShareScope
+	(*Connector)(nil),               // 2: holdfast.v1.Connector
+	(*Agent)(nil),                   // 3: holdfast.v1.Agent
+	(*CreateSetupCodeRequest)(nil),  // 4: holdfast.v1.CreateSetupCodeRequest
+	(*CreateSetupCodeResponse)(nil), // 5: holdfast.v1.CreateSetupCodeResponse
+	(*ListConnectorsRequest)(nil),   // 6: holdfast.v1.ListConnectorsRequest
+	(*ListConnectorsResponse)(nil),  // 7: holdfast.v1.ListConnectorsResponse
+	(*ListAgentsRequest)(nil),       // 8: holdfast.v1.ListAgentsRequest
+	(*ListAgentsResponse)(nil),      // 9: holdfast.v1.ListAgentsResponse
+	(*RenameConnectorRequest)(nil),  // 10: holdfast.v1.RenameConnectorRequest
+	(*RenameConnectorResponse)(nil), // 11: holdfast.v1.RenameConnectorResponse
+	(*RevokeConnectorRequest)(nil),  // 12: holdfast.v1.RevokeConnectorRequest
+	(*RevokeConnectorResponse)(nil), // 13: holdfast.v1.RevokeConnectorResponse
+	(*ShareAgentRequest)(nil),       // 14: holdfast.v1.ShareAgentRequest
+	(*ShareAgentResponse)(nil),      // 15: holdfast.v1.ShareAgentResponse
+	(*timestamppb.Timestamp)(nil),   // 16: google.protobuf.Timestamp
 }
 var file_holdfast_v1_connector_proto_depIdxs = []int32{
-	0, // 0: holdfast.v1.Connector.state:type_name -> holdfast.v1.ConnectorState
-	9, // 1: holdfast.v1.CreateSetupCodeResponse.expires_at:type_name -> google.protobuf.Timestamp
-	1, // 2: holdfast.v1.ListConnectorsResponse.connectors:type_name -> holdfast.v1.Connector
-	2, // 3: holdfast.v1.ListAgentsResponse.agents:type_name -> holdfast.v1.Agent
-	3, // 4: holdfast.v1.ConnectorService.CreateSetupCode:input_type -> holdfast.v1.CreateSetupCodeRequest
-	5, // 5: holdfast.v1.ConnectorService.ListConnectors:input_type -> holdfast.v1.ListConnectorsRequest
-	7, // 6: holdfast.v1.ConnectorService.ListAgents:input_type -> holdfast.v1.ListAgentsRequest
-	4, // 7: holdfast.v1.ConnectorService.CreateSetupCode:output_type -> holdfast.v1.CreateSetupCodeResponse
-	6, // 8: holdfast.v1.ConnectorService.ListConnectors:output_type -> holdfast.v1.ListConnectorsResponse
-	8, // 9: holdfast.v1.ConnectorService.ListAgents:output_type -> holdfast.v1.ListAgentsResponse
-	7, // [7:10] is the sub-list for method output_type
-	4, // [4:7] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	0,  // 0: holdfast.v1.Connector.state:type_name -> holdfast.v1.ConnectorState
+	1,  // 1: holdfast.v1.Agent.scope:type_name -> holdfast.v1.ShareScope
+	16, // 2: holdfast.v1.CreateSetupCodeResponse.expires_at:type_name -> google.protobuf.Timestamp
+	2,  // 3: holdfast.v1.ListConnectorsResponse.connectors:type_name -> holdfast.v1.Connector
+	3,  // 4: holdfast.v1.ListAgentsResponse.agents:type_name -> holdfast.v1.Agent
+	1,  // 5: holdfast.v1.ShareAgentRequest.scope:type_name -> holdfast.v1.ShareScope
+	4,  // 6: holdfast.v1.ConnectorService.CreateSetupCode:input_type -> holdfast.v1.CreateSetupCodeRequest
+	10, // 7: holdfast.v1.ConnectorService.RenameConnector:input_type -> holdfast.v1.RenameConnectorRequest
+	12, // 8: holdfast.v1.ConnectorService.RevokeConnector:input_type -> holdfast.v1.RevokeConnectorRequest
+	14, // 9: holdfast.v1.ConnectorService.ShareAgent:input_type -> holdfast.v1.ShareAgentRequest
+	6,  // 10: holdfast.v1.ConnectorService.ListConnectors:input_type -> holdfast.v1.ListConnectorsRequest
+	8,  // 11: holdfast.v1.ConnectorService.ListAgents:input_type -> holdfast.v1.ListAgentsRequest
+	5,  // 12: holdfast.v1.ConnectorService.CreateSetupCode:output_type -> holdfast.v1.CreateSetupCodeResponse
+	11, // 13: holdfast.v1.ConnectorService.RenameConnector:output_type -> holdfast.v1.RenameConnectorResponse
+	13, // 14: holdfast.v1.ConnectorService.RevokeConnector:output_type -> holdfast.v1.RevokeConnectorResponse
+	15, // 15: holdfast.v1.ConnectorService.ShareAgent:output_type -> holdfast.v1.ShareAgentResponse
+	7,  // 16: holdfast.v1.ConnectorService.ListConnectors:output_type -> holdfast.v1.ListConnectorsResponse
+	9,  // 17: holdfast.v1.ConnectorService.ListAgents:output_type -> holdfast.v1.ListAgentsResponse
+	12, // [12:18] is the sub-list for method output_type
+	6,  // [6:12] is the sub-list for method input_type
+	6,  // [6:6] is the sub-list for extension type_name
+	6,  // [6:6] is the sub-list for extension extendee
+	0,  // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_v1_connector_proto_init() }
@@ -721,8 +1099,8 @@ func file_holdfast_v1_connector_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_holdfast_v1_connector_proto_rawDesc), len(file_holdfast_v1_connector_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   8,
+			NumEnums:      2,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

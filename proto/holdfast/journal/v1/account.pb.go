@@ -190,8 +190,12 @@ func (x *Profile) GetPasswordHash() string {
 }
 
 type Token struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Hash          []byte                 `protobuf:"bytes,1,opt,name=hash,proto3" json:"hash,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Hash  []byte                 `protobuf:"bytes,1,opt,name=hash,proto3" json:"hash,omitempty"`
+	Id    string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// Empty for a sign-in.
+	Name          string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	CreatedMs     int64  `protobuf:"varint,4,opt,name=created_ms,json=createdMs,proto3" json:"created_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -233,6 +237,115 @@ func (x *Token) GetHash() []byte {
 	return nil
 }
 
+func (x *Token) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Token) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Token) GetCreatedMs() int64 {
+	if x != nil {
+		return x.CreatedMs
+	}
+	return 0
+}
+
+type TokensRevoked struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Ids           []string               `protobuf:"bytes,1,rep,name=ids,proto3" json:"ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TokensRevoked) Reset() {
+	*x = TokensRevoked{}
+	mi := &file_holdfast_journal_v1_account_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TokensRevoked) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TokensRevoked) ProtoMessage() {}
+
+func (x *TokensRevoked) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_account_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TokensRevoked.ProtoReflect.Descriptor instead.
+func (*TokensRevoked) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_account_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *TokensRevoked) GetIds() []string {
+	if x != nil {
+		return x.Ids
+	}
+	return nil
+}
+
+type PasswordChanged struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	PasswordHash  string                 `protobuf:"bytes,1,opt,name=password_hash,json=passwordHash,proto3" json:"password_hash,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PasswordChanged) Reset() {
+	*x = PasswordChanged{}
+	mi := &file_holdfast_journal_v1_account_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PasswordChanged) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PasswordChanged) ProtoMessage() {}
+
+func (x *PasswordChanged) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_account_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PasswordChanged.ProtoReflect.Descriptor instead.
+func (*PasswordChanged) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_account_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *PasswordChanged) GetPasswordHash() string {
+	if x != nil {
+		return x.PasswordHash
+	}
+	return ""
+}
+
 type NewAccount struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Profile       *Profile               `protobuf:"bytes,1,opt,name=profile,proto3" json:"profile,omitempty"`
@@ -243,7 +356,7 @@ type NewAccount struct {
 
 func (x *NewAccount) Reset() {
 	*x = NewAccount{}
-	mi := &file_holdfast_journal_v1_account_proto_msgTypes[4]
+	mi := &file_holdfast_journal_v1_account_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -255,7 +368,7 @@ func (x *NewAccount) String() string {
 func (*NewAccount) ProtoMessage() {}
 
 func (x *NewAccount) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_journal_v1_account_proto_msgTypes[4]
+	mi := &file_holdfast_journal_v1_account_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -268,7 +381,7 @@ func (x *NewAccount) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NewAccount.ProtoReflect.Descriptor instead.
 func (*NewAccount) Descriptor() ([]byte, []int) {
-	return file_holdfast_journal_v1_account_proto_rawDescGZIP(), []int{4}
+	return file_holdfast_journal_v1_account_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *NewAccount) GetProfile() *Profile {
@@ -299,9 +412,17 @@ const file_holdfast_journal_v1_account_proto_rawDesc = "" +
 	"\aProfile\x12\x14\n" +
 	"\x05email\x18\x01 \x01(\tR\x05email\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12#\n" +
-	"\rpassword_hash\x18\x03 \x01(\tR\fpasswordHash\"\x1b\n" +
+	"\rpassword_hash\x18\x03 \x01(\tR\fpasswordHash\"^\n" +
 	"\x05Token\x12\x12\n" +
-	"\x04hash\x18\x01 \x01(\fR\x04hash\"v\n" +
+	"\x04hash\x18\x01 \x01(\fR\x04hash\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\x12\x1d\n" +
+	"\n" +
+	"created_ms\x18\x04 \x01(\x03R\tcreatedMs\"!\n" +
+	"\rTokensRevoked\x12\x10\n" +
+	"\x03ids\x18\x01 \x03(\tR\x03ids\"6\n" +
+	"\x0fPasswordChanged\x12#\n" +
+	"\rpassword_hash\x18\x01 \x01(\tR\fpasswordHash\"v\n" +
 	"\n" +
 	"NewAccount\x126\n" +
 	"\aprofile\x18\x01 \x01(\v2\x1c.holdfast.journal.v1.ProfileR\aprofile\x120\n" +
@@ -320,13 +441,15 @@ func file_holdfast_journal_v1_account_proto_rawDescGZIP() []byte {
 	return file_holdfast_journal_v1_account_proto_rawDescData
 }
 
-var file_holdfast_journal_v1_account_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_holdfast_journal_v1_account_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_holdfast_journal_v1_account_proto_goTypes = []any{
-	(*Installation)(nil), // 0: holdfast.journal.v1.Installation
-	(*Account)(nil),      // 1: holdfast.journal.v1.Account
-	(*Profile)(nil),      // 2: holdfast.journal.v1.Profile
-	(*Token)(nil),        // 3: holdfast.journal.v1.Token
-	(*NewAccount)(nil),   // 4: holdfast.journal.v1.NewAccount
+	(*Installation)(nil),    // 0: holdfast.journal.v1.Installation
+	(*Account)(nil),         // 1: holdfast.journal.v1.Account
+	(*Profile)(nil),         // 2: holdfast.journal.v1.Profile
+	(*Token)(nil),           // 3: holdfast.journal.v1.Token
+	(*TokensRevoked)(nil),   // 4: holdfast.journal.v1.TokensRevoked
+	(*PasswordChanged)(nil), // 5: holdfast.journal.v1.PasswordChanged
+	(*NewAccount)(nil),      // 6: holdfast.journal.v1.NewAccount
 }
 var file_holdfast_journal_v1_account_proto_depIdxs = []int32{
 	2, // 0: holdfast.journal.v1.Account.profile:type_name -> holdfast.journal.v1.Profile
@@ -351,7 +474,7 @@ func file_holdfast_journal_v1_account_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_holdfast_journal_v1_account_proto_rawDesc), len(file_holdfast_journal_v1_account_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

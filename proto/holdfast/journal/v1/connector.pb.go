@@ -7,6 +7,7 @@
 package journalv1
 
 import (
+	v1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -37,7 +38,10 @@ type Connector struct {
 	Ready        bool  `protobuf:"varint,8,opt,name=ready,proto3" json:"ready,omitempty"`
 	GraceUntilMs int64 `protobuf:"varint,9,opt,name=grace_until_ms,json=graceUntilMs,proto3" json:"grace_until_ms,omitempty"`
 	// The latest list, by Holdfast's agent id.
-	Agents        map[string]*Agent `protobuf:"bytes,10,rep,name=agents,proto3" json:"agents,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Agents map[string]*Agent `protobuf:"bytes,10,rep,name=agents,proto3" json:"agents,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// By agent id. It outlasts an agent's absence from the list.
+	Scopes        map[string]v1.ShareScope `protobuf:"bytes,11,rep,name=scopes,proto3" json:"scopes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value,enum=holdfast.v1.ShareScope"`
+	Revoked       bool                     `protobuf:"varint,12,opt,name=revoked,proto3" json:"revoked,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -140,6 +144,20 @@ func (x *Connector) GetAgents() map[string]*Agent {
 		return x.Agents
 	}
 	return nil
+}
+
+func (x *Connector) GetScopes() map[string]v1.ShareScope {
+	if x != nil {
+		return x.Scopes
+	}
+	return nil
+}
+
+func (x *Connector) GetRevoked() bool {
+	if x != nil {
+		return x.Revoked
+	}
+	return false
 }
 
 type Agent struct {
@@ -589,11 +607,196 @@ func (x *SocketClosed) GetGraceUntilMs() int64 {
 	return 0
 }
 
+type ConnectorRenamed struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ConnectorRenamed) Reset() {
+	*x = ConnectorRenamed{}
+	mi := &file_holdfast_journal_v1_connector_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ConnectorRenamed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ConnectorRenamed) ProtoMessage() {}
+
+func (x *ConnectorRenamed) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_connector_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ConnectorRenamed.ProtoReflect.Descriptor instead.
+func (*ConnectorRenamed) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_connector_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ConnectorRenamed) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+type ConnectorRevoked struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	ById          string                 `protobuf:"bytes,1,opt,name=by_id,json=byId,proto3" json:"by_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ConnectorRevoked) Reset() {
+	*x = ConnectorRevoked{}
+	mi := &file_holdfast_journal_v1_connector_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ConnectorRevoked) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ConnectorRevoked) ProtoMessage() {}
+
+func (x *ConnectorRevoked) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_connector_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ConnectorRevoked.ProtoReflect.Descriptor instead.
+func (*ConnectorRevoked) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_connector_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ConnectorRevoked) GetById() string {
+	if x != nil {
+		return x.ById
+	}
+	return ""
+}
+
+// The Gateway passes from someone who has left to someone who stays.
+type Handover struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	OwnerId       string                 `protobuf:"bytes,1,opt,name=owner_id,json=ownerId,proto3" json:"owner_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Handover) Reset() {
+	*x = Handover{}
+	mi := &file_holdfast_journal_v1_connector_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Handover) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Handover) ProtoMessage() {}
+
+func (x *Handover) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_connector_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Handover.ProtoReflect.Descriptor instead.
+func (*Handover) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_connector_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Handover) GetOwnerId() string {
+	if x != nil {
+		return x.OwnerId
+	}
+	return ""
+}
+
+type AgentShared struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	AgentId       string                 `protobuf:"bytes,1,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
+	Scope         v1.ShareScope          `protobuf:"varint,2,opt,name=scope,proto3,enum=holdfast.v1.ShareScope" json:"scope,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AgentShared) Reset() {
+	*x = AgentShared{}
+	mi := &file_holdfast_journal_v1_connector_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AgentShared) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AgentShared) ProtoMessage() {}
+
+func (x *AgentShared) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_connector_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AgentShared.ProtoReflect.Descriptor instead.
+func (*AgentShared) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_connector_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *AgentShared) GetAgentId() string {
+	if x != nil {
+		return x.AgentId
+	}
+	return ""
+}
+
+func (x *AgentShared) GetScope() v1.ShareScope {
+	if x != nil {
+		return x.Scope
+	}
+	return v1.ShareScope(0)
+}
+
 var File_holdfast_journal_v1_connector_proto protoreflect.FileDescriptor
 
 const file_holdfast_journal_v1_connector_proto_rawDesc = "" +
 	"\n" +
-	"#holdfast/journal/v1/connector.proto\x12\x13holdfast.journal.v1\"\xfb\x03\n" +
+	"#holdfast/journal/v1/connector.proto\x12\x13holdfast.journal.v1\x1a\x1bholdfast/v1/connector.proto\"\xad\x05\n" +
 	"\tConnector\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x19\n" +
 	"\bowner_id\x18\x02 \x01(\tR\aownerId\x12=\n" +
@@ -606,10 +809,15 @@ const file_holdfast_journal_v1_connector_proto_rawDesc = "" +
 	"\x05ready\x18\b \x01(\bR\x05ready\x12$\n" +
 	"\x0egrace_until_ms\x18\t \x01(\x03R\fgraceUntilMs\x12B\n" +
 	"\x06agents\x18\n" +
-	" \x03(\v2*.holdfast.journal.v1.Connector.AgentsEntryR\x06agents\x1aU\n" +
+	" \x03(\v2*.holdfast.journal.v1.Connector.AgentsEntryR\x06agents\x12B\n" +
+	"\x06scopes\x18\v \x03(\v2*.holdfast.journal.v1.Connector.ScopesEntryR\x06scopes\x12\x18\n" +
+	"\arevoked\x18\f \x01(\bR\arevoked\x1aU\n" +
 	"\vAgentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.holdfast.journal.v1.AgentR\x05value:\x028\x01\"F\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.holdfast.journal.v1.AgentR\x05value:\x028\x01\x1aR\n" +
+	"\vScopesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
+	"\x05value\x18\x02 \x01(\x0e2\x17.holdfast.v1.ShareScopeR\x05value:\x028\x01\"F\n" +
 	"\x05Agent\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
 	"\blocal_id\x18\x02 \x01(\tR\alocalId\x12\x12\n" +
@@ -637,7 +845,16 @@ const file_holdfast_journal_v1_connector_proto_rawDesc = "" +
 	"\x06agents\x18\x01 \x03(\v2\x1a.holdfast.journal.v1.AgentR\x06agents\"\r\n" +
 	"\vSocketReady\"4\n" +
 	"\fSocketClosed\x12$\n" +
-	"\x0egrace_until_ms\x18\x01 \x01(\x03R\fgraceUntilMsB\xde\x01\n" +
+	"\x0egrace_until_ms\x18\x01 \x01(\x03R\fgraceUntilMs\"&\n" +
+	"\x10ConnectorRenamed\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\"'\n" +
+	"\x10ConnectorRevoked\x12\x13\n" +
+	"\x05by_id\x18\x01 \x01(\tR\x04byId\"%\n" +
+	"\bHandover\x12\x19\n" +
+	"\bowner_id\x18\x01 \x01(\tR\aownerId\"W\n" +
+	"\vAgentShared\x12\x19\n" +
+	"\bagent_id\x18\x01 \x01(\tR\aagentId\x12-\n" +
+	"\x05scope\x18\x02 \x01(\x0e2\x17.holdfast.v1.ShareScopeR\x05scopeB\xde\x01\n" +
 	"\x17com.holdfast.journal.v1B\x0eConnectorProtoP\x01ZEgithub.com/holdfast-chat/holdfast/proto/holdfast/journal/v1;journalv1\xa2\x02\x03HJX\xaa\x02\x13Holdfast.Journal.V1\xca\x02\x13Holdfast\\Journal\\V1\xe2\x02\x1fHoldfast\\Journal\\V1\\GPBMetadata\xea\x02\x15Holdfast::Journal::V1b\x06proto3"
 
 var (
@@ -652,7 +869,7 @@ func file_holdfast_journal_v1_connector_proto_rawDescGZIP() []byte {
 	return file_holdfast_journal_v1_connector_proto_rawDescData
 }
 
-var file_holdfast_journal_v1_connector_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_holdfast_journal_v1_connector_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_holdfast_journal_v1_connector_proto_goTypes = []any{
 	(*Connector)(nil),         // 0: holdfast.journal.v1.Connector
 	(*Agent)(nil),             // 1: holdfast.journal.v1.Agent
@@ -664,20 +881,29 @@ var file_holdfast_journal_v1_connector_proto_goTypes = []any{
 	(*AgentsAnnounced)(nil),   // 7: holdfast.journal.v1.AgentsAnnounced
 	(*SocketReady)(nil),       // 8: holdfast.journal.v1.SocketReady
 	(*SocketClosed)(nil),      // 9: holdfast.journal.v1.SocketClosed
-	nil,                       // 10: holdfast.journal.v1.Connector.AgentsEntry
+	(*ConnectorRenamed)(nil),  // 10: holdfast.journal.v1.ConnectorRenamed
+	(*ConnectorRevoked)(nil),  // 11: holdfast.journal.v1.ConnectorRevoked
+	(*Handover)(nil),          // 12: holdfast.journal.v1.Handover
+	(*AgentShared)(nil),       // 13: holdfast.journal.v1.AgentShared
+	nil,                       // 14: holdfast.journal.v1.Connector.AgentsEntry
+	nil,                       // 15: holdfast.journal.v1.Connector.ScopesEntry
+	(v1.ShareScope)(0),        // 16: holdfast.v1.ShareScope
 }
 var file_holdfast_journal_v1_connector_proto_depIdxs = []int32{
 	3,  // 0: holdfast.journal.v1.Connector.setup_code:type_name -> holdfast.journal.v1.SetupCode
 	4,  // 1: holdfast.journal.v1.Connector.pairing:type_name -> holdfast.journal.v1.Pairing
 	6,  // 2: holdfast.journal.v1.Connector.socket:type_name -> holdfast.journal.v1.SocketOpened
-	10, // 3: holdfast.journal.v1.Connector.agents:type_name -> holdfast.journal.v1.Connector.AgentsEntry
-	1,  // 4: holdfast.journal.v1.AgentsAnnounced.agents:type_name -> holdfast.journal.v1.Agent
-	1,  // 5: holdfast.journal.v1.Connector.AgentsEntry.value:type_name -> holdfast.journal.v1.Agent
-	6,  // [6:6] is the sub-list for method output_type
-	6,  // [6:6] is the sub-list for method input_type
-	6,  // [6:6] is the sub-list for extension type_name
-	6,  // [6:6] is the sub-list for extension extendee
-	0,  // [0:6] is the sub-list for field type_name
+	14, // 3: holdfast.journal.v1.Connector.agents:type_name -> holdfast.journal.v1.Connector.AgentsEntry
+	15, // 4: holdfast.journal.v1.Connector.scopes:type_name -> holdfast.journal.v1.Connector.ScopesEntry
+	1,  // 5: holdfast.journal.v1.AgentsAnnounced.agents:type_name -> holdfast.journal.v1.Agent
+	16, // 6: holdfast.journal.v1.AgentShared.scope:type_name -> holdfast.v1.ShareScope
+	1,  // 7: holdfast.journal.v1.Connector.AgentsEntry.value:type_name -> holdfast.journal.v1.Agent
+	16, // 8: holdfast.journal.v1.Connector.ScopesEntry.value:type_name -> holdfast.v1.ShareScope
+	9,  // [9:9] is the sub-list for method output_type
+	9,  // [9:9] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_journal_v1_connector_proto_init() }
@@ -691,7 +917,7 @@ func file_holdfast_journal_v1_connector_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_holdfast_journal_v1_connector_proto_rawDesc), len(file_holdfast_journal_v1_connector_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

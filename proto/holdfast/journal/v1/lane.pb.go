@@ -90,10 +90,12 @@ func (x *Lane) GetRepliedIds() []string {
 type Route struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Names the conversation and the message too.
-	DeliveryId    string        `protobuf:"bytes,1,opt,name=delivery_id,json=deliveryId,proto3" json:"delivery_id,omitempty"`
-	AgentId       string        `protobuf:"bytes,2,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
-	ConnectorId   string        `protobuf:"bytes,3,opt,name=connector_id,json=connectorId,proto3" json:"connector_id,omitempty"`
-	Reason        v1.WakeReason `protobuf:"varint,4,opt,name=reason,proto3,enum=holdfast.v1.WakeReason" json:"reason,omitempty"`
+	DeliveryId  string        `protobuf:"bytes,1,opt,name=delivery_id,json=deliveryId,proto3" json:"delivery_id,omitempty"`
+	AgentId     string        `protobuf:"bytes,2,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
+	ConnectorId string        `protobuf:"bytes,3,opt,name=connector_id,json=connectorId,proto3" json:"connector_id,omitempty"`
+	Reason      v1.WakeReason `protobuf:"varint,4,opt,name=reason,proto3,enum=holdfast.v1.WakeReason" json:"reason,omitempty"`
+	// The person whose right to wake the agent must still hold at each offer.
+	SenderId      string `protobuf:"bytes,5,opt,name=sender_id,json=senderId,proto3" json:"sender_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -154,6 +156,13 @@ func (x *Route) GetReason() v1.WakeReason {
 		return x.Reason
 	}
 	return v1.WakeReason(0)
+}
+
+func (x *Route) GetSenderId() string {
+	if x != nil {
+		return x.SenderId
+	}
+	return ""
 }
 
 // Whether a Gateway can be reached. With neither field set, it is offline.
@@ -639,13 +648,14 @@ const file_holdfast_journal_v1_lane_proto_rawDesc = "" +
 	"\x05queue\x18\x01 \x03(\v2\x1d.holdfast.journal.v1.DeliveryR\x05queue\x12-\n" +
 	"\x04link\x18\x02 \x01(\v2\x19.holdfast.journal.v1.LinkR\x04link\x12\x1f\n" +
 	"\vreplied_ids\x18\x03 \x03(\tR\n" +
-	"repliedIds\"\x97\x01\n" +
+	"repliedIds\"\xb4\x01\n" +
 	"\x05Route\x12\x1f\n" +
 	"\vdelivery_id\x18\x01 \x01(\tR\n" +
 	"deliveryId\x12\x19\n" +
 	"\bagent_id\x18\x02 \x01(\tR\aagentId\x12!\n" +
 	"\fconnector_id\x18\x03 \x01(\tR\vconnectorId\x12/\n" +
-	"\x06reason\x18\x04 \x01(\x0e2\x17.holdfast.v1.WakeReasonR\x06reason\"L\n" +
+	"\x06reason\x18\x04 \x01(\x0e2\x17.holdfast.v1.WakeReasonR\x06reason\x12\x1b\n" +
+	"\tsender_id\x18\x05 \x01(\tR\bsenderId\"L\n" +
 	"\x04Link\x12\x1e\n" +
 	"\n" +
 	"connection\x18\x01 \x01(\x04R\n" +

@@ -27,7 +27,11 @@ type Organization struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// By user id.
-	Members       map[string]*Member `protobuf:"bytes,2,rep,name=members,proto3" json:"members,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Members map[string]*Member `protobuf:"bytes,2,rep,name=members,proto3" json:"members,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The unused invitations.
+	Invites []*Invite `protobuf:"bytes,3,rep,name=invites,proto3" json:"invites,omitempty"`
+	// The names of those who have left, by user id, since history names them.
+	FormerNames   map[string]string `protobuf:"bytes,4,rep,name=former_names,json=formerNames,proto3" json:"former_names,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -72,6 +76,20 @@ func (x *Organization) GetName() string {
 func (x *Organization) GetMembers() map[string]*Member {
 	if x != nil {
 		return x.Members
+	}
+	return nil
+}
+
+func (x *Organization) GetInvites() []*Invite {
+	if x != nil {
+		return x.Invites
+	}
+	return nil
+}
+
+func (x *Organization) GetFormerNames() map[string]string {
+	if x != nil {
+		return x.FormerNames
 	}
 	return nil
 }
@@ -232,17 +250,246 @@ func (x *NewOrganization) GetOwner() *Member {
 	return nil
 }
 
+type Invite struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Hash          []byte                 `protobuf:"bytes,1,opt,name=hash,proto3" json:"hash,omitempty"`
+	Role          v1.Role                `protobuf:"varint,2,opt,name=role,proto3,enum=holdfast.v1.Role" json:"role,omitempty"`
+	InviterId     string                 `protobuf:"bytes,3,opt,name=inviter_id,json=inviterId,proto3" json:"inviter_id,omitempty"`
+	ExpiresMs     int64                  `protobuf:"varint,4,opt,name=expires_ms,json=expiresMs,proto3" json:"expires_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Invite) Reset() {
+	*x = Invite{}
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Invite) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Invite) ProtoMessage() {}
+
+func (x *Invite) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Invite.ProtoReflect.Descriptor instead.
+func (*Invite) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Invite) GetHash() []byte {
+	if x != nil {
+		return x.Hash
+	}
+	return nil
+}
+
+func (x *Invite) GetRole() v1.Role {
+	if x != nil {
+		return x.Role
+	}
+	return v1.Role(0)
+}
+
+func (x *Invite) GetInviterId() string {
+	if x != nil {
+		return x.InviterId
+	}
+	return ""
+}
+
+func (x *Invite) GetExpiresMs() int64 {
+	if x != nil {
+		return x.ExpiresMs
+	}
+	return 0
+}
+
+type InviteUsed struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Hash          []byte                 `protobuf:"bytes,1,opt,name=hash,proto3" json:"hash,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InviteUsed) Reset() {
+	*x = InviteUsed{}
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InviteUsed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InviteUsed) ProtoMessage() {}
+
+func (x *InviteUsed) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InviteUsed.ProtoReflect.Descriptor instead.
+func (*InviteUsed) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *InviteUsed) GetHash() []byte {
+	if x != nil {
+		return x.Hash
+	}
+	return nil
+}
+
+type RoleChanged struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	UserId        string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	Role          v1.Role                `protobuf:"varint,2,opt,name=role,proto3,enum=holdfast.v1.Role" json:"role,omitempty"`
+	ById          string                 `protobuf:"bytes,3,opt,name=by_id,json=byId,proto3" json:"by_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RoleChanged) Reset() {
+	*x = RoleChanged{}
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RoleChanged) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RoleChanged) ProtoMessage() {}
+
+func (x *RoleChanged) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RoleChanged.ProtoReflect.Descriptor instead.
+func (*RoleChanged) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *RoleChanged) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *RoleChanged) GetRole() v1.Role {
+	if x != nil {
+		return x.Role
+	}
+	return v1.Role(0)
+}
+
+func (x *RoleChanged) GetById() string {
+	if x != nil {
+		return x.ById
+	}
+	return ""
+}
+
+type MemberRemoved struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	UserId        string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	ById          string                 `protobuf:"bytes,2,opt,name=by_id,json=byId,proto3" json:"by_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MemberRemoved) Reset() {
+	*x = MemberRemoved{}
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MemberRemoved) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MemberRemoved) ProtoMessage() {}
+
+func (x *MemberRemoved) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MemberRemoved.ProtoReflect.Descriptor instead.
+func (*MemberRemoved) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *MemberRemoved) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *MemberRemoved) GetById() string {
+	if x != nil {
+		return x.ById
+	}
+	return ""
+}
+
 var File_holdfast_journal_v1_organization_proto protoreflect.FileDescriptor
 
 const file_holdfast_journal_v1_organization_proto_rawDesc = "" +
 	"\n" +
-	"&holdfast/journal/v1/organization.proto\x12\x13holdfast.journal.v1\x1a\x19holdfast/v1/account.proto\"\xc5\x01\n" +
+	"&holdfast/journal/v1/organization.proto\x12\x13holdfast.journal.v1\x1a\x19holdfast/v1/account.proto\"\x93\x03\n" +
 	"\fOrganization\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12H\n" +
-	"\amembers\x18\x02 \x03(\v2..holdfast.journal.v1.Organization.MembersEntryR\amembers\x1aW\n" +
+	"\amembers\x18\x02 \x03(\v2..holdfast.journal.v1.Organization.MembersEntryR\amembers\x125\n" +
+	"\ainvites\x18\x03 \x03(\v2\x1b.holdfast.journal.v1.InviteR\ainvites\x12U\n" +
+	"\fformer_names\x18\x04 \x03(\v22.holdfast.journal.v1.Organization.FormerNamesEntryR\vformerNames\x1aW\n" +
 	"\fMembersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x121\n" +
-	"\x05value\x18\x02 \x01(\v2\x1b.holdfast.journal.v1.MemberR\x05value:\x028\x01\"\\\n" +
+	"\x05value\x18\x02 \x01(\v2\x1b.holdfast.journal.v1.MemberR\x05value:\x028\x01\x1a>\n" +
+	"\x10FormerNamesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\\\n" +
 	"\x06Member\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12%\n" +
@@ -251,7 +498,24 @@ const file_holdfast_journal_v1_organization_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\"X\n" +
 	"\x0fNewOrganization\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x121\n" +
-	"\x05owner\x18\x02 \x01(\v2\x1b.holdfast.journal.v1.MemberR\x05ownerB\xe1\x01\n" +
+	"\x05owner\x18\x02 \x01(\v2\x1b.holdfast.journal.v1.MemberR\x05owner\"\x81\x01\n" +
+	"\x06Invite\x12\x12\n" +
+	"\x04hash\x18\x01 \x01(\fR\x04hash\x12%\n" +
+	"\x04role\x18\x02 \x01(\x0e2\x11.holdfast.v1.RoleR\x04role\x12\x1d\n" +
+	"\n" +
+	"inviter_id\x18\x03 \x01(\tR\tinviterId\x12\x1d\n" +
+	"\n" +
+	"expires_ms\x18\x04 \x01(\x03R\texpiresMs\" \n" +
+	"\n" +
+	"InviteUsed\x12\x12\n" +
+	"\x04hash\x18\x01 \x01(\fR\x04hash\"b\n" +
+	"\vRoleChanged\x12\x17\n" +
+	"\auser_id\x18\x01 \x01(\tR\x06userId\x12%\n" +
+	"\x04role\x18\x02 \x01(\x0e2\x11.holdfast.v1.RoleR\x04role\x12\x13\n" +
+	"\x05by_id\x18\x03 \x01(\tR\x04byId\"=\n" +
+	"\rMemberRemoved\x12\x17\n" +
+	"\auser_id\x18\x01 \x01(\tR\x06userId\x12\x13\n" +
+	"\x05by_id\x18\x02 \x01(\tR\x04byIdB\xe1\x01\n" +
 	"\x17com.holdfast.journal.v1B\x11OrganizationProtoP\x01ZEgithub.com/holdfast-chat/holdfast/proto/holdfast/journal/v1;journalv1\xa2\x02\x03HJX\xaa\x02\x13Holdfast.Journal.V1\xca\x02\x13Holdfast\\Journal\\V1\xe2\x02\x1fHoldfast\\Journal\\V1\\GPBMetadata\xea\x02\x15Holdfast::Journal::V1b\x06proto3"
 
 var (
@@ -266,25 +530,34 @@ func file_holdfast_journal_v1_organization_proto_rawDescGZIP() []byte {
 	return file_holdfast_journal_v1_organization_proto_rawDescData
 }
 
-var file_holdfast_journal_v1_organization_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_holdfast_journal_v1_organization_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_holdfast_journal_v1_organization_proto_goTypes = []any{
 	(*Organization)(nil),        // 0: holdfast.journal.v1.Organization
 	(*Member)(nil),              // 1: holdfast.journal.v1.Member
 	(*OrganizationCreated)(nil), // 2: holdfast.journal.v1.OrganizationCreated
 	(*NewOrganization)(nil),     // 3: holdfast.journal.v1.NewOrganization
-	nil,                         // 4: holdfast.journal.v1.Organization.MembersEntry
-	(v1.Role)(0),                // 5: holdfast.v1.Role
+	(*Invite)(nil),              // 4: holdfast.journal.v1.Invite
+	(*InviteUsed)(nil),          // 5: holdfast.journal.v1.InviteUsed
+	(*RoleChanged)(nil),         // 6: holdfast.journal.v1.RoleChanged
+	(*MemberRemoved)(nil),       // 7: holdfast.journal.v1.MemberRemoved
+	nil,                         // 8: holdfast.journal.v1.Organization.MembersEntry
+	nil,                         // 9: holdfast.journal.v1.Organization.FormerNamesEntry
+	(v1.Role)(0),                // 10: holdfast.v1.Role
 }
 var file_holdfast_journal_v1_organization_proto_depIdxs = []int32{
-	4, // 0: holdfast.journal.v1.Organization.members:type_name -> holdfast.journal.v1.Organization.MembersEntry
-	5, // 1: holdfast.journal.v1.Member.role:type_name -> holdfast.v1.Role
-	1, // 2: holdfast.journal.v1.NewOrganization.owner:type_name -> holdfast.journal.v1.Member
-	1, // 3: holdfast.journal.v1.Organization.MembersEntry.value:type_name -> holdfast.journal.v1.Member
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	8,  // 0: holdfast.journal.v1.Organization.members:type_name -> holdfast.journal.v1.Organization.MembersEntry
+	4,  // 1: holdfast.journal.v1.Organization.invites:type_name -> holdfast.journal.v1.Invite
+	9,  // 2: holdfast.journal.v1.Organization.former_names:type_name -> holdfast.journal.v1.Organization.FormerNamesEntry
+	10, // 3: holdfast.journal.v1.Member.role:type_name -> holdfast.v1.Role
+	1,  // 4: holdfast.journal.v1.NewOrganization.owner:type_name -> holdfast.journal.v1.Member
+	10, // 5: holdfast.journal.v1.Invite.role:type_name -> holdfast.v1.Role
+	10, // 6: holdfast.journal.v1.RoleChanged.role:type_name -> holdfast.v1.Role
+	1,  // 7: holdfast.journal.v1.Organization.MembersEntry.value:type_name -> holdfast.journal.v1.Member
+	8,  // [8:8] is the sub-list for method output_type
+	8,  // [8:8] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_journal_v1_organization_proto_init() }
@@ -298,7 +571,7 @@ func file_holdfast_journal_v1_organization_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_holdfast_journal_v1_organization_proto_rawDesc), len(file_holdfast_journal_v1_organization_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

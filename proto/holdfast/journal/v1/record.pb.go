@@ -160,11 +160,21 @@ type Event struct {
 	//	*Event_AgentsAnnounced
 	//	*Event_SocketReady
 	//	*Event_SocketClosed
+	//	*Event_ConnectorRenamed
+	//	*Event_ConnectorRevoked
+	//	*Event_ConnectorHandedOver
+	//	*Event_AgentShared
 	//	*Event_Installed
 	//	*Event_AccountCreated
 	//	*Event_TokenIssued
 	//	*Event_OrganizationCreated
 	//	*Event_MemberJoined
+	//	*Event_TokensRevoked
+	//	*Event_PasswordChanged
+	//	*Event_InviteCreated
+	//	*Event_InviteUsed
+	//	*Event_RoleChanged
+	//	*Event_MemberRemoved
 	Body          isEvent_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -349,6 +359,42 @@ func (x *Event) GetSocketClosed() *SocketClosed {
 	return nil
 }
 
+func (x *Event) GetConnectorRenamed() *ConnectorRenamed {
+	if x != nil {
+		if x, ok := x.Body.(*Event_ConnectorRenamed); ok {
+			return x.ConnectorRenamed
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetConnectorRevoked() *ConnectorRevoked {
+	if x != nil {
+		if x, ok := x.Body.(*Event_ConnectorRevoked); ok {
+			return x.ConnectorRevoked
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetConnectorHandedOver() *Handover {
+	if x != nil {
+		if x, ok := x.Body.(*Event_ConnectorHandedOver); ok {
+			return x.ConnectorHandedOver
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetAgentShared() *AgentShared {
+	if x != nil {
+		if x, ok := x.Body.(*Event_AgentShared); ok {
+			return x.AgentShared
+		}
+	}
+	return nil
+}
+
 func (x *Event) GetInstalled() *Installation {
 	if x != nil {
 		if x, ok := x.Body.(*Event_Installed); ok {
@@ -389,6 +435,60 @@ func (x *Event) GetMemberJoined() *Member {
 	if x != nil {
 		if x, ok := x.Body.(*Event_MemberJoined); ok {
 			return x.MemberJoined
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetTokensRevoked() *TokensRevoked {
+	if x != nil {
+		if x, ok := x.Body.(*Event_TokensRevoked); ok {
+			return x.TokensRevoked
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetPasswordChanged() *PasswordChanged {
+	if x != nil {
+		if x, ok := x.Body.(*Event_PasswordChanged); ok {
+			return x.PasswordChanged
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetInviteCreated() *Invite {
+	if x != nil {
+		if x, ok := x.Body.(*Event_InviteCreated); ok {
+			return x.InviteCreated
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetInviteUsed() *InviteUsed {
+	if x != nil {
+		if x, ok := x.Body.(*Event_InviteUsed); ok {
+			return x.InviteUsed
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetRoleChanged() *RoleChanged {
+	if x != nil {
+		if x, ok := x.Body.(*Event_RoleChanged); ok {
+			return x.RoleChanged
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetMemberRemoved() *MemberRemoved {
+	if x != nil {
+		if x, ok := x.Body.(*Event_MemberRemoved); ok {
+			return x.MemberRemoved
 		}
 	}
 	return nil
@@ -458,6 +558,22 @@ type Event_SocketClosed struct {
 	SocketClosed *SocketClosed `protobuf:"bytes,27,opt,name=socket_closed,json=socketClosed,proto3,oneof"`
 }
 
+type Event_ConnectorRenamed struct {
+	ConnectorRenamed *ConnectorRenamed `protobuf:"bytes,28,opt,name=connector_renamed,json=connectorRenamed,proto3,oneof"`
+}
+
+type Event_ConnectorRevoked struct {
+	ConnectorRevoked *ConnectorRevoked `protobuf:"bytes,29,opt,name=connector_revoked,json=connectorRevoked,proto3,oneof"`
+}
+
+type Event_ConnectorHandedOver struct {
+	ConnectorHandedOver *Handover `protobuf:"bytes,30,opt,name=connector_handed_over,json=connectorHandedOver,proto3,oneof"`
+}
+
+type Event_AgentShared struct {
+	AgentShared *AgentShared `protobuf:"bytes,31,opt,name=agent_shared,json=agentShared,proto3,oneof"`
+}
+
 type Event_Installed struct {
 	Installed *Installation `protobuf:"bytes,40,opt,name=installed,proto3,oneof"`
 }
@@ -476,6 +592,30 @@ type Event_OrganizationCreated struct {
 
 type Event_MemberJoined struct {
 	MemberJoined *Member `protobuf:"bytes,44,opt,name=member_joined,json=memberJoined,proto3,oneof"`
+}
+
+type Event_TokensRevoked struct {
+	TokensRevoked *TokensRevoked `protobuf:"bytes,45,opt,name=tokens_revoked,json=tokensRevoked,proto3,oneof"`
+}
+
+type Event_PasswordChanged struct {
+	PasswordChanged *PasswordChanged `protobuf:"bytes,46,opt,name=password_changed,json=passwordChanged,proto3,oneof"`
+}
+
+type Event_InviteCreated struct {
+	InviteCreated *Invite `protobuf:"bytes,47,opt,name=invite_created,json=inviteCreated,proto3,oneof"`
+}
+
+type Event_InviteUsed struct {
+	InviteUsed *InviteUsed `protobuf:"bytes,48,opt,name=invite_used,json=inviteUsed,proto3,oneof"`
+}
+
+type Event_RoleChanged struct {
+	RoleChanged *RoleChanged `protobuf:"bytes,49,opt,name=role_changed,json=roleChanged,proto3,oneof"`
+}
+
+type Event_MemberRemoved struct {
+	MemberRemoved *MemberRemoved `protobuf:"bytes,50,opt,name=member_removed,json=memberRemoved,proto3,oneof"`
 }
 
 func (*Event_MessageStored) isEvent_Body() {}
@@ -508,6 +648,14 @@ func (*Event_SocketReady) isEvent_Body() {}
 
 func (*Event_SocketClosed) isEvent_Body() {}
 
+func (*Event_ConnectorRenamed) isEvent_Body() {}
+
+func (*Event_ConnectorRevoked) isEvent_Body() {}
+
+func (*Event_ConnectorHandedOver) isEvent_Body() {}
+
+func (*Event_AgentShared) isEvent_Body() {}
+
 func (*Event_Installed) isEvent_Body() {}
 
 func (*Event_AccountCreated) isEvent_Body() {}
@@ -517,6 +665,18 @@ func (*Event_TokenIssued) isEvent_Body() {}
 func (*Event_OrganizationCreated) isEvent_Body() {}
 
 func (*Event_MemberJoined) isEvent_Body() {}
+
+func (*Event_TokensRevoked) isEvent_Body() {}
+
+func (*Event_PasswordChanged) isEvent_Body() {}
+
+func (*Event_InviteCreated) isEvent_Body() {}
+
+func (*Event_InviteUsed) isEvent_Body() {}
+
+func (*Event_RoleChanged) isEvent_Body() {}
+
+func (*Event_MemberRemoved) isEvent_Body() {}
 
 // What one actor owes another. It is sent until the receiver has stored that it applied it.
 type Handoff struct {
@@ -530,6 +690,7 @@ type Handoff struct {
 	//	*Handoff_Report
 	//	*Handoff_CreateAccount
 	//	*Handoff_CreateOrganization
+	//	*Handoff_HandOver
 	Body          isHandoff_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -622,6 +783,15 @@ func (x *Handoff) GetCreateOrganization() *NewOrganization {
 	return nil
 }
 
+func (x *Handoff) GetHandOver() *Handover {
+	if x != nil {
+		if x, ok := x.Body.(*Handoff_HandOver); ok {
+			return x.HandOver
+		}
+	}
+	return nil
+}
+
 type isHandoff_Body interface {
 	isHandoff_Body()
 }
@@ -643,6 +813,10 @@ type Handoff_CreateOrganization struct {
 	CreateOrganization *NewOrganization `protobuf:"bytes,6,opt,name=create_organization,json=createOrganization,proto3,oneof"`
 }
 
+type Handoff_HandOver struct {
+	HandOver *Handover `protobuf:"bytes,7,opt,name=hand_over,json=handOver,proto3,oneof"`
+}
+
 func (*Handoff_Queue) isHandoff_Body() {}
 
 func (*Handoff_Report) isHandoff_Body() {}
@@ -650,6 +824,8 @@ func (*Handoff_Report) isHandoff_Body() {}
 func (*Handoff_CreateAccount) isHandoff_Body() {}
 
 func (*Handoff_CreateOrganization) isHandoff_Body() {}
+
+func (*Handoff_HandOver) isHandoff_Body() {}
 
 type Mark struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -966,7 +1142,7 @@ const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"deadlineMs\x129\n" +
 	"\bsnapshot\x18\b \x01(\v2\x1d.holdfast.journal.v1.SnapshotR\bsnapshot\x12\x1d\n" +
 	"\n" +
-	"text_count\x18\t \x01(\rR\ttextCount\"\x82\f\n" +
+	"text_count\x18\t \x01(\rR\ttextCount\"\x88\x12\n" +
 	"\x05Event\x12\x13\n" +
 	"\x05at_ms\x18\x01 \x01(\x03R\x04atMs\x12K\n" +
 	"\x0emessage_stored\x18\x02 \x01(\v2\".holdfast.journal.v1.MessageStoredH\x00R\rmessageStored\x12/\n" +
@@ -983,20 +1159,32 @@ const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"\rsocket_opened\x18\x18 \x01(\v2!.holdfast.journal.v1.SocketOpenedH\x00R\fsocketOpened\x12Q\n" +
 	"\x10agents_announced\x18\x19 \x01(\v2$.holdfast.journal.v1.AgentsAnnouncedH\x00R\x0fagentsAnnounced\x12E\n" +
 	"\fsocket_ready\x18\x1a \x01(\v2 .holdfast.journal.v1.SocketReadyH\x00R\vsocketReady\x12H\n" +
-	"\rsocket_closed\x18\x1b \x01(\v2!.holdfast.journal.v1.SocketClosedH\x00R\fsocketClosed\x12A\n" +
+	"\rsocket_closed\x18\x1b \x01(\v2!.holdfast.journal.v1.SocketClosedH\x00R\fsocketClosed\x12T\n" +
+	"\x11connector_renamed\x18\x1c \x01(\v2%.holdfast.journal.v1.ConnectorRenamedH\x00R\x10connectorRenamed\x12T\n" +
+	"\x11connector_revoked\x18\x1d \x01(\v2%.holdfast.journal.v1.ConnectorRevokedH\x00R\x10connectorRevoked\x12S\n" +
+	"\x15connector_handed_over\x18\x1e \x01(\v2\x1d.holdfast.journal.v1.HandoverH\x00R\x13connectorHandedOver\x12E\n" +
+	"\fagent_shared\x18\x1f \x01(\v2 .holdfast.journal.v1.AgentSharedH\x00R\vagentShared\x12A\n" +
 	"\tinstalled\x18( \x01(\v2!.holdfast.journal.v1.InstallationH\x00R\tinstalled\x12G\n" +
 	"\x0faccount_created\x18) \x01(\v2\x1c.holdfast.journal.v1.ProfileH\x00R\x0eaccountCreated\x12?\n" +
 	"\ftoken_issued\x18* \x01(\v2\x1a.holdfast.journal.v1.TokenH\x00R\vtokenIssued\x12]\n" +
 	"\x14organization_created\x18+ \x01(\v2(.holdfast.journal.v1.OrganizationCreatedH\x00R\x13organizationCreated\x12B\n" +
-	"\rmember_joined\x18, \x01(\v2\x1b.holdfast.journal.v1.MemberH\x00R\fmemberJoinedB\x06\n" +
-	"\x04body\"\xc5\x02\n" +
+	"\rmember_joined\x18, \x01(\v2\x1b.holdfast.journal.v1.MemberH\x00R\fmemberJoined\x12K\n" +
+	"\x0etokens_revoked\x18- \x01(\v2\".holdfast.journal.v1.TokensRevokedH\x00R\rtokensRevoked\x12Q\n" +
+	"\x10password_changed\x18. \x01(\v2$.holdfast.journal.v1.PasswordChangedH\x00R\x0fpasswordChanged\x12D\n" +
+	"\x0einvite_created\x18/ \x01(\v2\x1b.holdfast.journal.v1.InviteH\x00R\rinviteCreated\x12B\n" +
+	"\vinvite_used\x180 \x01(\v2\x1f.holdfast.journal.v1.InviteUsedH\x00R\n" +
+	"inviteUsed\x12E\n" +
+	"\frole_changed\x181 \x01(\v2 .holdfast.journal.v1.RoleChangedH\x00R\vroleChanged\x12K\n" +
+	"\x0emember_removed\x182 \x01(\v2\".holdfast.journal.v1.MemberRemovedH\x00R\rmemberRemovedB\x06\n" +
+	"\x04body\"\x83\x03\n" +
 	"\aHandoff\x12\x0e\n" +
 	"\x02to\x18\x01 \x01(\tR\x02to\x12\x16\n" +
 	"\x06number\x18\x02 \x01(\x04R\x06number\x122\n" +
 	"\x05queue\x18\x03 \x01(\v2\x1a.holdfast.journal.v1.RouteH\x00R\x05queue\x123\n" +
 	"\x06report\x18\x04 \x01(\v2\x19.holdfast.journal.v1.StepH\x00R\x06report\x12H\n" +
 	"\x0ecreate_account\x18\x05 \x01(\v2\x1f.holdfast.journal.v1.NewAccountH\x00R\rcreateAccount\x12W\n" +
-	"\x13create_organization\x18\x06 \x01(\v2$.holdfast.journal.v1.NewOrganizationH\x00R\x12createOrganizationB\x06\n" +
+	"\x13create_organization\x18\x06 \x01(\v2$.holdfast.journal.v1.NewOrganizationH\x00R\x12createOrganization\x12<\n" +
+	"\thand_over\x18\a \x01(\v2\x1d.holdfast.journal.v1.HandoverH\x00R\bhandOverB\x06\n" +
 	"\x04body\"2\n" +
 	"\x04Mark\x12\x12\n" +
 	"\x04peer\x18\x01 \x01(\tR\x04peer\x12\x16\n" +
@@ -1059,13 +1247,23 @@ var file_holdfast_journal_v1_record_proto_goTypes = []any{
 	(*AgentsAnnounced)(nil),     // 20: holdfast.journal.v1.AgentsAnnounced
 	(*SocketReady)(nil),         // 21: holdfast.journal.v1.SocketReady
 	(*SocketClosed)(nil),        // 22: holdfast.journal.v1.SocketClosed
-	(*Installation)(nil),        // 23: holdfast.journal.v1.Installation
-	(*Profile)(nil),             // 24: holdfast.journal.v1.Profile
-	(*Token)(nil),               // 25: holdfast.journal.v1.Token
-	(*OrganizationCreated)(nil), // 26: holdfast.journal.v1.OrganizationCreated
-	(*Member)(nil),              // 27: holdfast.journal.v1.Member
-	(*NewAccount)(nil),          // 28: holdfast.journal.v1.NewAccount
-	(*NewOrganization)(nil),     // 29: holdfast.journal.v1.NewOrganization
+	(*ConnectorRenamed)(nil),    // 23: holdfast.journal.v1.ConnectorRenamed
+	(*ConnectorRevoked)(nil),    // 24: holdfast.journal.v1.ConnectorRevoked
+	(*Handover)(nil),            // 25: holdfast.journal.v1.Handover
+	(*AgentShared)(nil),         // 26: holdfast.journal.v1.AgentShared
+	(*Installation)(nil),        // 27: holdfast.journal.v1.Installation
+	(*Profile)(nil),             // 28: holdfast.journal.v1.Profile
+	(*Token)(nil),               // 29: holdfast.journal.v1.Token
+	(*OrganizationCreated)(nil), // 30: holdfast.journal.v1.OrganizationCreated
+	(*Member)(nil),              // 31: holdfast.journal.v1.Member
+	(*TokensRevoked)(nil),       // 32: holdfast.journal.v1.TokensRevoked
+	(*PasswordChanged)(nil),     // 33: holdfast.journal.v1.PasswordChanged
+	(*Invite)(nil),              // 34: holdfast.journal.v1.Invite
+	(*InviteUsed)(nil),          // 35: holdfast.journal.v1.InviteUsed
+	(*RoleChanged)(nil),         // 36: holdfast.journal.v1.RoleChanged
+	(*MemberRemoved)(nil),       // 37: holdfast.journal.v1.MemberRemoved
+	(*NewAccount)(nil),          // 38: holdfast.journal.v1.NewAccount
+	(*NewOrganization)(nil),     // 39: holdfast.journal.v1.NewOrganization
 }
 var file_holdfast_journal_v1_record_proto_depIdxs = []int32{
 	1,  // 0: holdfast.journal.v1.Record.events:type_name -> holdfast.journal.v1.Event
@@ -1088,26 +1286,37 @@ var file_holdfast_journal_v1_record_proto_depIdxs = []int32{
 	20, // 17: holdfast.journal.v1.Event.agents_announced:type_name -> holdfast.journal.v1.AgentsAnnounced
 	21, // 18: holdfast.journal.v1.Event.socket_ready:type_name -> holdfast.journal.v1.SocketReady
 	22, // 19: holdfast.journal.v1.Event.socket_closed:type_name -> holdfast.journal.v1.SocketClosed
-	23, // 20: holdfast.journal.v1.Event.installed:type_name -> holdfast.journal.v1.Installation
-	24, // 21: holdfast.journal.v1.Event.account_created:type_name -> holdfast.journal.v1.Profile
-	25, // 22: holdfast.journal.v1.Event.token_issued:type_name -> holdfast.journal.v1.Token
-	26, // 23: holdfast.journal.v1.Event.organization_created:type_name -> holdfast.journal.v1.OrganizationCreated
-	27, // 24: holdfast.journal.v1.Event.member_joined:type_name -> holdfast.journal.v1.Member
-	10, // 25: holdfast.journal.v1.Handoff.queue:type_name -> holdfast.journal.v1.Route
-	9,  // 26: holdfast.journal.v1.Handoff.report:type_name -> holdfast.journal.v1.Step
-	28, // 27: holdfast.journal.v1.Handoff.create_account:type_name -> holdfast.journal.v1.NewAccount
-	29, // 28: holdfast.journal.v1.Handoff.create_organization:type_name -> holdfast.journal.v1.NewOrganization
-	2,  // 29: holdfast.journal.v1.Snapshot.owed:type_name -> holdfast.journal.v1.Handoff
-	3,  // 30: holdfast.journal.v1.Snapshot.applied:type_name -> holdfast.journal.v1.Mark
-	3,  // 31: holdfast.journal.v1.Snapshot.issued:type_name -> holdfast.journal.v1.Mark
-	1,  // 32: holdfast.journal.v1.Decision.events:type_name -> holdfast.journal.v1.Event
-	2,  // 33: holdfast.journal.v1.Decision.handoffs:type_name -> holdfast.journal.v1.Handoff
-	6,  // 34: holdfast.journal.v1.Decision.texts:type_name -> holdfast.journal.v1.Text
-	35, // [35:35] is the sub-list for method output_type
-	35, // [35:35] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	23, // 20: holdfast.journal.v1.Event.connector_renamed:type_name -> holdfast.journal.v1.ConnectorRenamed
+	24, // 21: holdfast.journal.v1.Event.connector_revoked:type_name -> holdfast.journal.v1.ConnectorRevoked
+	25, // 22: holdfast.journal.v1.Event.connector_handed_over:type_name -> holdfast.journal.v1.Handover
+	26, // 23: holdfast.journal.v1.Event.agent_shared:type_name -> holdfast.journal.v1.AgentShared
+	27, // 24: holdfast.journal.v1.Event.installed:type_name -> holdfast.journal.v1.Installation
+	28, // 25: holdfast.journal.v1.Event.account_created:type_name -> holdfast.journal.v1.Profile
+	29, // 26: holdfast.journal.v1.Event.token_issued:type_name -> holdfast.journal.v1.Token
+	30, // 27: holdfast.journal.v1.Event.organization_created:type_name -> holdfast.journal.v1.OrganizationCreated
+	31, // 28: holdfast.journal.v1.Event.member_joined:type_name -> holdfast.journal.v1.Member
+	32, // 29: holdfast.journal.v1.Event.tokens_revoked:type_name -> holdfast.journal.v1.TokensRevoked
+	33, // 30: holdfast.journal.v1.Event.password_changed:type_name -> holdfast.journal.v1.PasswordChanged
+	34, // 31: holdfast.journal.v1.Event.invite_created:type_name -> holdfast.journal.v1.Invite
+	35, // 32: holdfast.journal.v1.Event.invite_used:type_name -> holdfast.journal.v1.InviteUsed
+	36, // 33: holdfast.journal.v1.Event.role_changed:type_name -> holdfast.journal.v1.RoleChanged
+	37, // 34: holdfast.journal.v1.Event.member_removed:type_name -> holdfast.journal.v1.MemberRemoved
+	10, // 35: holdfast.journal.v1.Handoff.queue:type_name -> holdfast.journal.v1.Route
+	9,  // 36: holdfast.journal.v1.Handoff.report:type_name -> holdfast.journal.v1.Step
+	38, // 37: holdfast.journal.v1.Handoff.create_account:type_name -> holdfast.journal.v1.NewAccount
+	39, // 38: holdfast.journal.v1.Handoff.create_organization:type_name -> holdfast.journal.v1.NewOrganization
+	25, // 39: holdfast.journal.v1.Handoff.hand_over:type_name -> holdfast.journal.v1.Handover
+	2,  // 40: holdfast.journal.v1.Snapshot.owed:type_name -> holdfast.journal.v1.Handoff
+	3,  // 41: holdfast.journal.v1.Snapshot.applied:type_name -> holdfast.journal.v1.Mark
+	3,  // 42: holdfast.journal.v1.Snapshot.issued:type_name -> holdfast.journal.v1.Mark
+	1,  // 43: holdfast.journal.v1.Decision.events:type_name -> holdfast.journal.v1.Event
+	2,  // 44: holdfast.journal.v1.Decision.handoffs:type_name -> holdfast.journal.v1.Handoff
+	6,  // 45: holdfast.journal.v1.Decision.texts:type_name -> holdfast.journal.v1.Text
+	46, // [46:46] is the sub-list for method output_type
+	46, // [46:46] is the sub-list for method input_type
+	46, // [46:46] is the sub-list for extension type_name
+	46, // [46:46] is the sub-list for extension extendee
+	0,  // [0:46] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_journal_v1_record_proto_init() }
@@ -1136,17 +1345,28 @@ func file_holdfast_journal_v1_record_proto_init() {
 		(*Event_AgentsAnnounced)(nil),
 		(*Event_SocketReady)(nil),
 		(*Event_SocketClosed)(nil),
+		(*Event_ConnectorRenamed)(nil),
+		(*Event_ConnectorRevoked)(nil),
+		(*Event_ConnectorHandedOver)(nil),
+		(*Event_AgentShared)(nil),
 		(*Event_Installed)(nil),
 		(*Event_AccountCreated)(nil),
 		(*Event_TokenIssued)(nil),
 		(*Event_OrganizationCreated)(nil),
 		(*Event_MemberJoined)(nil),
+		(*Event_TokensRevoked)(nil),
+		(*Event_PasswordChanged)(nil),
+		(*Event_InviteCreated)(nil),
+		(*Event_InviteUsed)(nil),
+		(*Event_RoleChanged)(nil),
+		(*Event_MemberRemoved)(nil),
 	}
 	file_holdfast_journal_v1_record_proto_msgTypes[2].OneofWrappers = []any{
 		(*Handoff_Queue)(nil),
 		(*Handoff_Report)(nil),
 		(*Handoff_CreateAccount)(nil),
 		(*Handoff_CreateOrganization)(nil),
+		(*Handoff_HandOver)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

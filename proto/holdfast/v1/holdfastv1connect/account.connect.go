@@ -37,6 +37,23 @@ const (
 	AccountServiceSetupProcedure = "/holdfast.v1.AccountService/Setup"
 	// AccountServiceSignInProcedure is the fully-qualified name of the AccountService's SignIn RPC.
 	AccountServiceSignInProcedure = "/holdfast.v1.AccountService/SignIn"
+	// AccountServiceAcceptInviteProcedure is the fully-qualified name of the AccountService's
+	// AcceptInvite RPC.
+	AccountServiceAcceptInviteProcedure = "/holdfast.v1.AccountService/AcceptInvite"
+	// AccountServiceSignOutProcedure is the fully-qualified name of the AccountService's SignOut RPC.
+	AccountServiceSignOutProcedure = "/holdfast.v1.AccountService/SignOut"
+	// AccountServiceChangePasswordProcedure is the fully-qualified name of the AccountService's
+	// ChangePassword RPC.
+	AccountServiceChangePasswordProcedure = "/holdfast.v1.AccountService/ChangePassword"
+	// AccountServiceCreateTokenProcedure is the fully-qualified name of the AccountService's
+	// CreateToken RPC.
+	AccountServiceCreateTokenProcedure = "/holdfast.v1.AccountService/CreateToken"
+	// AccountServiceListTokensProcedure is the fully-qualified name of the AccountService's ListTokens
+	// RPC.
+	AccountServiceListTokensProcedure = "/holdfast.v1.AccountService/ListTokens"
+	// AccountServiceRevokeTokenProcedure is the fully-qualified name of the AccountService's
+	// RevokeToken RPC.
+	AccountServiceRevokeTokenProcedure = "/holdfast.v1.AccountService/RevokeToken"
 	// AccountServiceGetSelfProcedure is the fully-qualified name of the AccountService's GetSelf RPC.
 	AccountServiceGetSelfProcedure = "/holdfast.v1.AccountService/GetSelf"
 )
@@ -47,6 +64,17 @@ type AccountServiceClient interface {
 	Setup(context.Context, *v1.SetupRequest) (*v1.SetupResponse, error)
 	// Trades an e-mail address and password for a token.
 	SignIn(context.Context, *v1.SignInRequest) (*v1.SignInResponse, error)
+	// Joins an organization, with a new account or with the password of an existing one. It needs no token.
+	AcceptInvite(context.Context, *v1.AcceptInviteRequest) (*v1.AcceptInviteResponse, error)
+	// Ends the token that the call was made with.
+	SignOut(context.Context, *v1.SignOutRequest) (*v1.SignOutResponse, error)
+	// Ends every token but the one that the call was made with.
+	ChangePassword(context.Context, *v1.ChangePasswordRequest) (*v1.ChangePasswordResponse, error)
+	// Gives a named token for a program. It has all the rights of its person.
+	CreateToken(context.Context, *v1.CreateTokenRequest) (*v1.CreateTokenResponse, error)
+	// Lists all sign-ins and named tokens.
+	ListTokens(context.Context, *v1.ListTokensRequest) (*v1.ListTokensResponse, error)
+	RevokeToken(context.Context, *v1.RevokeTokenRequest) (*v1.RevokeTokenResponse, error)
 	// Says whose token this is.
 	GetSelf(context.Context, *v1.GetSelfRequest) (*v1.GetSelfResponse, error)
 }
@@ -74,6 +102,43 @@ func NewAccountServiceClient(httpClient connect.HTTPClient, baseURL string, opts
 			connect.WithSchema(accountServiceMethods.ByName("SignIn")),
 			connect.WithClientOptions(opts...),
 		),
+		acceptInvite: connect.NewClient[v1.AcceptInviteRequest, v1.AcceptInviteResponse](
+			httpClient,
+			baseURL+AccountServiceAcceptInviteProcedure,
+			connect.WithSchema(accountServiceMethods.ByName("AcceptInvite")),
+			connect.WithClientOptions(opts...),
+		),
+		signOut: connect.NewClient[v1.SignOutRequest, v1.SignOutResponse](
+			httpClient,
+			baseURL+AccountServiceSignOutProcedure,
+			connect.WithSchema(accountServiceMethods.ByName("SignOut")),
+			connect.WithClientOptions(opts...),
+		),
+		changePassword: connect.NewClient[v1.ChangePasswordRequest, v1.ChangePasswordResponse](
+			httpClient,
+			baseURL+AccountServiceChangePasswordProcedure,
+			connect.WithSchema(accountServiceMethods.ByName("ChangePassword")),
+			connect.WithClientOptions(opts...),
+		),
+		createToken: connect.NewClient[v1.CreateTokenRequest, v1.CreateTokenResponse](
+			httpClient,
+			baseURL+AccountServiceCreateTokenProcedure,
+			connect.WithSchema(accountServiceMethods.ByName("CreateToken")),
+			connect.WithClientOptions(opts...),
+		),
+		listTokens: connect.NewClient[v1.ListTokensRequest, v1.ListTokensResponse](
+			httpClient,
+			baseURL+AccountServiceListTokensProcedure,
+			connect.WithSchema(accountServiceMethods.ByName("ListTokens")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		revokeToken: connect.NewClient[v1.RevokeTokenRequest, v1.RevokeTokenResponse](
+			httpClient,
+			baseURL+AccountServiceRevokeTokenProcedure,
+			connect.WithSchema(accountServiceMethods.ByName("RevokeToken")),
+			connect.WithClientOptions(opts...),
+		),
 		getSelf: connect.NewClient[v1.GetSelfRequest, v1.GetSelfResponse](
 			httpClient,
 			baseURL+AccountServiceGetSelfProcedure,
@@ -86,9 +151,15 @@ func NewAccountServiceClient(httpClient connect.HTTPClient, baseURL string, opts
 
 // accountServiceClient implements AccountServiceClient.
 type accountServiceClient struct {
-	setup   *connect.Client[v1.SetupRequest, v1.SetupResponse]
-	signIn  *connect.Client[v1.SignInRequest, v1.SignInResponse]
-	getSelf *connect.Client[v1.GetSelfRequest, v1.GetSelfResponse]
+	setup          *connect.Client[v1.SetupRequest, v1.SetupResponse]
+	signIn         *connect.Client[v1.SignInRequest, v1.SignInResponse]
+	acceptInvite   *connect.Client[v1.AcceptInviteRequest, v1.AcceptInviteResponse]
+	signOut        *connect.Client[v1.SignOutRequest, v1.SignOutResponse]
+	changePassword *connect.Client[v1.ChangePasswordRequest, v1.ChangePasswordResponse]
+	createToken    *connect.Client[v1.CreateTokenRequest, v1.CreateTokenResponse]
+	listTokens     *connect.Client[v1.ListTokensRequest, v1.ListTokensResponse]
+	revokeToken    *connect.Client[v1.RevokeTokenRequest, v1.RevokeTokenResponse]
+	getSelf        *connect.Client[v1.GetSelfRequest, v1.GetSelfResponse]
 }
 
 // Setup calls holdfast.v1.AccountService.Setup.
@@ -103,6 +174,60 @@ func (c *accountServiceClient) Setup(ctx context.Context, req *v1.SetupRequest) 
 // SignIn calls holdfast.v1.AccountService.SignIn.
 func (c *accountServiceClient) SignIn(ctx context.Context, req *v1.SignInRequest) (*v1.SignInResponse, error) {
 	response, err := c.signIn.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// AcceptInvite calls holdfast.v1.AccountService.AcceptInvite.
+func (c *accountServiceClient) AcceptInvite(ctx context.Context, req *v1.AcceptInviteRequest) (*v1.AcceptInviteResponse, error) {
+	response, err := c.acceptInvite.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// SignOut calls holdfast.v1.AccountService.SignOut.
+func (c *accountServiceClient) SignOut(ctx context.Context, req *v1.SignOutRequest) (*v1.SignOutResponse, error) {
+	response, err := c.signOut.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// ChangePassword calls holdfast.v1.AccountService.ChangePassword.
+func (c *accountServiceClient) ChangePassword(ctx context.Context, req *v1.ChangePasswordRequest) (*v1.ChangePasswordResponse, error) {
+	response, err := c.changePassword.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// CreateToken calls holdfast.v1.AccountService.CreateToken.
+func (c *accountServiceClient) CreateToken(ctx context.Context, req *v1.CreateTokenRequest) (*v1.CreateTokenResponse, error) {
+	response, err := c.createToken.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// ListTokens calls holdfast.v1.AccountService.ListTokens.
+func (c *accountServiceClient) ListTokens(ctx context.Context, req *v1.ListTokensRequest) (*v1.ListTokensResponse, error) {
+	response, err := c.listTokens.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// RevokeToken calls holdfast.v1.AccountService.RevokeToken.
+func (c *accountServiceClient) RevokeToken(ctx context.Context, req *v1.RevokeTokenRequest) (*v1.RevokeTokenResponse, error) {
+	response, err := c.revokeToken.CallUnary(ctx, connect.NewRequest(req))
 	if response != nil {
 		return response.Msg, err
 	}
@@ -124,6 +249,17 @@ type AccountServiceHandler interface {
 	Setup(context.Context, *v1.SetupRequest) (*v1.SetupResponse, error)
 	// Trades an e-mail address and password for a token.
 	SignIn(context.Context, *v1.SignInRequest) (*v1.SignInResponse, error)
+	// Joins an organization, with a new account or with the password of an existing one. It needs no token.
+	AcceptInvite(context.Context, *v1.AcceptInviteRequest) (*v1.AcceptInviteResponse, error)
+	// Ends the token that the call was made with.
+	SignOut(context.Context, *v1.SignOutRequest) (*v1.SignOutResponse, error)
+	// Ends every token but the one that the call was made with.
+	ChangePassword(context.Context, *v1.ChangePasswordRequest) (*v1.ChangePasswordResponse, error)
+	// Gives a named token for a program. It has all the rights of its person.
+	CreateToken(context.Context, *v1.CreateTokenRequest) (*v1.CreateTokenResponse, error)
+	// Lists all sign-ins and named tokens.
+	ListTokens(context.Context, *v1.ListTokensRequest) (*v1.ListTokensResponse, error)
+	RevokeToken(context.Context, *v1.RevokeTokenRequest) (*v1.RevokeTokenResponse, error)
 	// Says whose token this is.
 	GetSelf(context.Context, *v1.GetSelfRequest) (*v1.GetSelfResponse, error)
 }
@@ -147,6 +283,43 @@ func NewAccountServiceHandler(svc AccountServiceHandler, opts ...connect.Handler
 		connect.WithSchema(accountServiceMethods.ByName("SignIn")),
 		connect.WithHandlerOptions(opts...),
 	)
+	accountServiceAcceptInviteHandler := connect.NewUnaryHandlerSimple(
+		AccountServiceAcceptInviteProcedure,
+		svc.AcceptInvite,
+		connect.WithSchema(accountServiceMethods.ByName("AcceptInvite")),
+		connect.WithHandlerOptions(opts...),
+	)
+	accountServiceSignOutHandler := connect.NewUnaryHandlerSimple(
+		AccountServiceSignOutProcedure,
+		svc.SignOut,
+		connect.WithSchema(accountServiceMethods.ByName("SignOut")),
+		connect.WithHandlerOptions(opts...),
+	)
+	accountServiceChangePasswordHandler := connect.NewUnaryHandlerSimple(
+		AccountServiceChangePasswordProcedure,
+		svc.ChangePassword,
+		connect.WithSchema(accountServiceMethods.ByName("ChangePassword")),
+		connect.WithHandlerOptions(opts...),
+	)
+	accountServiceCreateTokenHandler := connect.NewUnaryHandlerSimple(
+		AccountServiceCreateTokenProcedure,
+		svc.CreateToken,
+		connect.WithSchema(accountServiceMethods.ByName("CreateToken")),
+		connect.WithHandlerOptions(opts...),
+	)
+	accountServiceListTokensHandler := connect.NewUnaryHandlerSimple(
+		AccountServiceListTokensProcedure,
+		svc.ListTokens,
+		connect.WithSchema(accountServiceMethods.ByName("ListTokens")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	accountServiceRevokeTokenHandler := connect.NewUnaryHandlerSimple(
+		AccountServiceRevokeTokenProcedure,
+		svc.RevokeToken,
+		connect.WithSchema(accountServiceMethods.ByName("RevokeToken")),
+		connect.WithHandlerOptions(opts...),
+	)
 	accountServiceGetSelfHandler := connect.NewUnaryHandlerSimple(
 		AccountServiceGetSelfProcedure,
 		svc.GetSelf,
@@ -160,6 +333,18 @@ func NewAccountServiceHandler(svc AccountServiceHandler, opts ...connect.Handler
 			accountServiceSetupHandler.ServeHTTP(w, r)
 		case AccountServiceSignInProcedure:
 			accountServiceSignInHandler.ServeHTTP(w, r)
+		case AccountServiceAcceptInviteProcedure:
+			accountServiceAcceptInviteHandler.ServeHTTP(w, r)
+		case AccountServiceSignOutProcedure:
+			accountServiceSignOutHandler.ServeHTTP(w, r)
+		case AccountServiceChangePasswordProcedure:
+			accountServiceChangePasswordHandler.ServeHTTP(w, r)
+		case AccountServiceCreateTokenProcedure:
+			accountServiceCreateTokenHandler.ServeHTTP(w, r)
+		case AccountServiceListTokensProcedure:
+			accountServiceListTokensHandler.ServeHTTP(w, r)
+		case AccountServiceRevokeTokenProcedure:
+			accountServiceRevokeTokenHandler.ServeHTTP(w, r)
 		case AccountServiceGetSelfProcedure:
 			accountServiceGetSelfHandler.ServeHTTP(w, r)
 		default:
@@ -177,6 +362,30 @@ func (UnimplementedAccountServiceHandler) Setup(context.Context, *v1.SetupReques
 
 func (UnimplementedAccountServiceHandler) SignIn(context.Context, *v1.SignInRequest) (*v1.SignInResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.AccountService.SignIn is not implemented"))
+}
+
+func (UnimplementedAccountServiceHandler) AcceptInvite(context.Context, *v1.AcceptInviteRequest) (*v1.AcceptInviteResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.AccountService.AcceptInvite is not implemented"))
+}
+
+func (UnimplementedAccountServiceHandler) SignOut(context.Context, *v1.SignOutRequest) (*v1.SignOutResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.AccountService.SignOut is not implemented"))
+}
+
+func (UnimplementedAccountServiceHandler) ChangePassword(context.Context, *v1.ChangePasswordRequest) (*v1.ChangePasswordResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.AccountService.ChangePassword is not implemented"))
+}
+
+func (UnimplementedAccountServiceHandler) CreateToken(context.Context, *v1.CreateTokenRequest) (*v1.CreateTokenResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.AccountService.CreateToken is not implemented"))
+}
+
+func (UnimplementedAccountServiceHandler) ListTokens(context.Context, *v1.ListTokensRequest) (*v1.ListTokensResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.AccountService.ListTokens is not implemented"))
+}
+
+func (UnimplementedAccountServiceHandler) RevokeToken(context.Context, *v1.RevokeTokenRequest) (*v1.RevokeTokenResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.AccountService.RevokeToken is not implemented"))
 }
 
 func (UnimplementedAccountServiceHandler) GetSelf(context.Context, *v1.GetSelfRequest) (*v1.GetSelfResponse, error) {

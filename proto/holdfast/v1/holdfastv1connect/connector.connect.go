@@ -36,6 +36,15 @@ const (
 	// ConnectorServiceCreateSetupCodeProcedure is the fully-qualified name of the ConnectorService's
 	// CreateSetupCode RPC.
 	ConnectorServiceCreateSetupCodeProcedure = "/holdfast.v1.ConnectorService/CreateSetupCode"
+	// ConnectorServiceRenameConnectorProcedure is the fully-qualified name of the ConnectorService's
+	// RenameConnector RPC.
+	ConnectorServiceRenameConnectorProcedure = "/holdfast.v1.ConnectorService/RenameConnector"
+	// ConnectorServiceRevokeConnectorProcedure is the fully-qualified name of the ConnectorService's
+	// RevokeConnector RPC.
+	ConnectorServiceRevokeConnectorProcedure = "/holdfast.v1.ConnectorService/RevokeConnector"
+	// ConnectorServiceShareAgentProcedure is the fully-qualified name of the ConnectorService's
+	// ShareAgent RPC.
+	ConnectorServiceShareAgentProcedure = "/holdfast.v1.ConnectorService/ShareAgent"
 	// ConnectorServiceListConnectorsProcedure is the fully-qualified name of the ConnectorService's
 	// ListConnectors RPC.
 	ConnectorServiceListConnectorsProcedure = "/holdfast.v1.ConnectorService/ListConnectors"
@@ -48,6 +57,12 @@ const (
 type ConnectorServiceClient interface {
 	// Adds a Gateway, or renews one, and gives the single-use code that pairs it.
 	CreateSetupCode(context.Context, *v1.CreateSetupCodeRequest) (*v1.CreateSetupCodeResponse, error)
+	RenameConnector(context.Context, *v1.RenameConnectorRequest) (*v1.RenameConnectorResponse, error)
+	// Ends a Gateway for good: its socket closes, and what waits for it fails as undeliverable.
+	RevokeConnector(context.Context, *v1.RevokeConnectorRequest) (*v1.RevokeConnectorResponse, error)
+	// Only the person who connected a Gateway widens its agents' sharing. An Owner or Admin may narrow it.
+	ShareAgent(context.Context, *v1.ShareAgentRequest) (*v1.ShareAgentResponse, error)
+	// Lists the caller's Gateways or, for an Owner or Admin, all.
 	ListConnectors(context.Context, *v1.ListConnectorsRequest) (*v1.ListConnectorsResponse, error)
 	// Lists the agents that the caller may talk to.
 	ListAgents(context.Context, *v1.ListAgentsRequest) (*v1.ListAgentsResponse, error)
@@ -70,6 +85,24 @@ func NewConnectorServiceClient(httpClient connect.HTTPClient, baseURL string, op
 			connect.WithSchema(connectorServiceMethods.ByName("CreateSetupCode")),
 			connect.WithClientOptions(opts...),
 		),
+		renameConnector: connect.NewClient[v1.RenameConnectorRequest, v1.RenameConnectorResponse](
+			httpClient,
+			baseURL+ConnectorServiceRenameConnectorProcedure,
+			connect.WithSchema(connectorServiceMethods.ByName("RenameConnector")),
+			connect.WithClientOptions(opts...),
+		),
+		revokeConnector: connect.NewClient[v1.RevokeConnectorRequest, v1.RevokeConnectorResponse](
+			httpClient,
+			baseURL+ConnectorServiceRevokeConnectorProcedure,
+			connect.WithSchema(connectorServiceMethods.ByName("RevokeConnector")),
+			connect.WithClientOptions(opts...),
+		),
+		shareAgent: connect.NewClient[v1.ShareAgentRequest, v1.ShareAgentResponse](
+			httpClient,
+			baseURL+ConnectorServiceShareAgentProcedure,
+			connect.WithSchema(connectorServiceMethods.ByName("ShareAgent")),
+			connect.WithClientOptions(opts...),
+		),
 		listConnectors: connect.NewClient[v1.ListConnectorsRequest, v1.ListConnectorsResponse](
 			httpClient,
 			baseURL+ConnectorServiceListConnectorsProcedure,
@@ -90,6 +123,9 @@ func NewConnectorServiceClient(httpClient connect.HTTPClient, baseURL string, op
 // connectorServiceClient implements ConnectorServiceClient.
 type connectorServiceClient struct {
 	createSetupCode *connect.Client[v1.CreateSetupCodeRequest, v1.CreateSetupCodeResponse]
+	renameConnector *connect.Client[v1.RenameConnectorRequest, v1.RenameConnectorResponse]
+	revokeConnector *connect.Client[v1.RevokeConnectorRequest, v1.RevokeConnectorResponse]
+	shareAgent      *connect.Client[v1.ShareAgentRequest, v1.ShareAgentResponse]
 	listConnectors  *connect.Client[v1.ListConnectorsRequest, v1.ListConnectorsResponse]
 	listAgents      *connect.Client[v1.ListAgentsRequest, v1.ListAgentsResponse]
 }
@@ -97,6 +133,33 @@ type connectorServiceClient struct {
 // CreateSetupCode calls holdfast.v1.ConnectorService.CreateSetupCode.
 func (c *connectorServiceClient) CreateSetupCode(ctx context.Context, req *v1.CreateSetupCodeRequest) (*v1.CreateSetupCodeResponse, error) {
 	response, err := c.createSetupCode.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// RenameConnector calls holdfast.v1.ConnectorService.RenameConnector.
+func (c *connectorServiceClient) RenameConnector(ctx context.Context, req *v1.RenameConnectorRequest) (*v1.RenameConnectorResponse, error) {
+	response, err := c.renameConnector.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// RevokeConnector calls holdfast.v1.ConnectorService.RevokeConnector.
+func (c *connectorServiceClient) RevokeConnector(ctx context.Context, req *v1.RevokeConnectorRequest) (*v1.RevokeConnectorResponse, error) {
+	response, err := c.revokeConnector.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// ShareAgent calls holdfast.v1.ConnectorService.ShareAgent.
+func (c *connectorServiceClient) ShareAgent(ctx context.Context, req *v1.ShareAgentRequest) (*v1.ShareAgentResponse, error) {
+	response, err := c.shareAgent.CallUnary(ctx, connect.NewRequest(req))
 	if response != nil {
 		return response.Msg, err
 	}
@@ -125,6 +188,12 @@ func (c *connectorServiceClient) ListAgents(ctx context.Context, req *v1.ListAge
 type ConnectorServiceHandler interface {
 	// Adds a Gateway, or renews one, and gives the single-use code that pairs it.
 	CreateSetupCode(context.Context, *v1.CreateSetupCodeRequest) (*v1.CreateSetupCodeResponse, error)
+	RenameConnector(context.Context, *v1.RenameConnectorRequest) (*v1.RenameConnectorResponse, error)
+	// Ends a Gateway for good: its socket closes, and what waits for it fails as undeliverable.
+	RevokeConnector(context.Context, *v1.RevokeConnectorRequest) (*v1.RevokeConnectorResponse, error)
+	// Only the person who connected a Gateway widens its agents' sharing. An Owner or Admin may narrow it.
+	ShareAgent(context.Context, *v1.ShareAgentRequest) (*v1.ShareAgentResponse, error)
+	// Lists the caller's Gateways or, for an Owner or Admin, all.
 	ListConnectors(context.Context, *v1.ListConnectorsRequest) (*v1.ListConnectorsResponse, error)
 	// Lists the agents that the caller may talk to.
 	ListAgents(context.Context, *v1.ListAgentsRequest) (*v1.ListAgentsResponse, error)
@@ -141,6 +210,24 @@ func NewConnectorServiceHandler(svc ConnectorServiceHandler, opts ...connect.Han
 		ConnectorServiceCreateSetupCodeProcedure,
 		svc.CreateSetupCode,
 		connect.WithSchema(connectorServiceMethods.ByName("CreateSetupCode")),
+		connect.WithHandlerOptions(opts...),
+	)
+	connectorServiceRenameConnectorHandler := connect.NewUnaryHandlerSimple(
+		ConnectorServiceRenameConnectorProcedure,
+		svc.RenameConnector,
+		connect.WithSchema(connectorServiceMethods.ByName("RenameConnector")),
+		connect.WithHandlerOptions(opts...),
+	)
+	connectorServiceRevokeConnectorHandler := connect.NewUnaryHandlerSimple(
+		ConnectorServiceRevokeConnectorProcedure,
+		svc.RevokeConnector,
+		connect.WithSchema(connectorServiceMethods.ByName("RevokeConnector")),
+		connect.WithHandlerOptions(opts...),
+	)
+	connectorServiceShareAgentHandler := connect.NewUnaryHandlerSimple(
+		ConnectorServiceShareAgentProcedure,
+		svc.ShareAgent,
+		connect.WithSchema(connectorServiceMethods.ByName("ShareAgent")),
 		connect.WithHandlerOptions(opts...),
 	)
 	connectorServiceListConnectorsHandler := connect.NewUnaryHandlerSimple(
@@ -161,6 +248,12 @@ func NewConnectorServiceHandler(svc ConnectorServiceHandler, opts ...connect.Han
 		switch r.URL.Path {
 		case ConnectorServiceCreateSetupCodeProcedure:
 			connectorServiceCreateSetupCodeHandler.ServeHTTP(w, r)
+		case ConnectorServiceRenameConnectorProcedure:
+			connectorServiceRenameConnectorHandler.ServeHTTP(w, r)
+		case ConnectorServiceRevokeConnectorProcedure:
+			connectorServiceRevokeConnectorHandler.ServeHTTP(w, r)
+		case ConnectorServiceShareAgentProcedure:
+			connectorServiceShareAgentHandler.ServeHTTP(w, r)
 		case ConnectorServiceListConnectorsProcedure:
 			connectorServiceListConnectorsHandler.ServeHTTP(w, r)
 		case ConnectorServiceListAgentsProcedure:
@@ -176,6 +269,18 @@ type UnimplementedConnectorServiceHandler struct{}
 
 func (UnimplementedConnectorServiceHandler) CreateSetupCode(context.Context, *v1.CreateSetupCodeRequest) (*v1.CreateSetupCodeResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ConnectorService.CreateSetupCode is not implemented"))
+}
+
+func (UnimplementedConnectorServiceHandler) RenameConnector(context.Context, *v1.RenameConnectorRequest) (*v1.RenameConnectorResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ConnectorService.RenameConnector is not implemented"))
+}
+
+func (UnimplementedConnectorServiceHandler) RevokeConnector(context.Context, *v1.RevokeConnectorRequest) (*v1.RevokeConnectorResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ConnectorService.RevokeConnector is not implemented"))
+}
+
+func (UnimplementedConnectorServiceHandler) ShareAgent(context.Context, *v1.ShareAgentRequest) (*v1.ShareAgentResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ConnectorService.ShareAgent is not implemented"))
 }
 
 func (UnimplementedConnectorServiceHandler) ListConnectors(context.Context, *v1.ListConnectorsRequest) (*v1.ListConnectorsResponse, error) {

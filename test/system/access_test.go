@@ -1,0 +1,135 @@
+package system
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+
+	v1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
+)
+
+// Each method is tried on things that belong to the author, who is a Member, by each of these in turn.
+// The order lets a method that destroys its target be refused to all others first.
+var callers = []string{"nobody", "a Gateway", "a revoked token", "an outsider", "a removed member", "a Member", "an Admin", "an Owner", "the author"}
+
+// access gives each caller's outcome: y for success, or the last digit of 401, 403 or 404. A * marks
+// a success that must show nothing of the author's.
+var access = map[string]string{
+	"AccountService/Setup":                   "", // Public, and tested with its secret.
+	"AccountService/SignIn":                  "",
+	"AccountService/AcceptInvite":            "",
+	"AccountService/GetSelf":                 "111*****y",
+	"AccountService/CreateToken":             "111*****y",
+	"AccountService/ListTokens":              "111*****y",
+	"AccountService/RevokeToken":             "11144444y",
+	"AccountService/ChangePassword":          "111*****y",
+	"AccountService/SignOut":                 "111*****y",
+	"OrganizationService/CreateOrganization": "111*****y",
+	"OrganizationService/CreateInvite":       "111443yy3",
+	"OrganizationService/ListMembers":        "11144yyyy",
+	"OrganizationService/SetRole":            "111443yy3",
+	"OrganizationService/RemoveMember":       "111443y44",
+	"ConnectorService/CreateSetupCode":       "111444yyy",
+	"ConnectorService/RenameConnector":       "111444yyy",
+	"ConnectorService/RevokeConnector":       "111444y44",
+	"ConnectorService/ShareAgent":            "11144444y",
+	"ConnectorService/ListConnectors":        "11144*yyy",
+	"ConnectorService/ListAgents":            "11144***y",
+	"ChatService/OpenDirect":                 "11144444y",
+	"ChatService/ListConversations":          "11144***y",
+	"ChatService/SendMessage":                "11144444y",
+	"ChatService/ListMessages":               "11144444y",
+	"ChatService/TraceMessage":               "11144444y",
+	"ChatService/RetryDelivery":              "11144444y",
+	"ChatService/StopDelivery":               "11144444y",
+	"OperatorService/CreateFirstOwner":       "444444444", // Not on the main port.
+	"OperatorService/AddGateway":             "444444444",
+}
+
+func TestEveryMethodAgainstEveryCaller(t *testing.T) {
+	protoregistry.GlobalFiles.RangeFilesByPackage("holdfast.v1", func(file protoreflect.FileDescriptor) bool {
+		for s := range file.Services().Len() {
+			service := file.Services().Get(s)
+			for m := range service.Methods().Len() {
+				name := string(service.Name()) + "/" + string(service.Methods().Get(m).Name())
+				if want, listed := access[name]; !listed {
+					t.Errorf("%s has no row", name)
+				} else if want != "" {
+					t.Run(name, func(t *testing.T) { inWorld(t, func(w *world) { w.wantAccess(name, want) }) })
+				}
+			}
+		}
+		return true
+	})
+}
+
+func (w *world) wantAccess(method, want string) {
+	const member = v1.Role_ROLE_MEMBER
+	author, removed, outsider := w.join("author", member), w.join("removed", v1.Role_ROLE_ADMIN), w.join("outsider", member)
+	must(outsider.Organizations.CreateOrganization(w.ctx(), &v1.CreateOrganizationRequest{Name: "Elsewhere"}))(w.t)
+	w.wantNone(w.remove(removed.id))
+	w.wantNone(w.remove(outsider.id))
+	revoked := must(author.Accounts.CreateToken(w.ctx(), &v1.CreateTokenRequest{Name: "old"}))(w.t)
+	must(author.Accounts.RevokeToken(w.ctx(), &v1.RevokeTokenRequest{Id: revoked.Id}))(w.t)
+
+	// One body serves every method, since each ignores the fields that it does not know.
+	body := map[string]any{
+		"organizationId": w.org, "userId": author.id, "role": "ROLE_MEMBER", "name": "Name", "text": "hi",
+		"scope": "SHARE_SCOPE_ORGANIZATION", "currentPassword": password, "newPassword": password,
+		"id": must(author.Accounts.CreateToken(w.ctx(), &v1.CreateTokenRequest{Name: "script"}))(w.t).Id,
+	}
+	var p peer
+	w.as(author, func() {
+		p = w.peer()
+		sent := w.send(p.conversation, "private")
+		body["connectorId"], body["conversationId"], body["agentId"] = p.ConnectorID, p.conversation, sent.Deliveries[0].AgentId
+		body["messageId"], body["deliveryId"] = sent.Id, sent.Deliveries[0].Id
+	})
+	tokens := []string{
+		"", p.ConnectorToken, revoked.Token, outsider.token, removed.token,
+		w.join("member", member).token, w.join("admin", v1.Role_ROLE_ADMIN).token, w.token, author.token,
+	}
+
+	for i, caller := range callers {
+		w.token = tokens[i]
+		status, answer := w.request(http.MethodPost, "/holdfast.v1."+method, "application/json", string(must(json.Marshal(body))(w.t)))
+		if wantStatus := map[byte]int{'y': 200, '*': 200, '1': 401, '3': 403, '4': 404}[want[i]]; status != wantStatus {
+			w.t.Errorf("%s got %d %s, want %d", caller, status, answer, wantStatus)
+		}
+		for _, field := range []string{"userId", "id", "connectorId", "agentId", "conversationId", "messageId"} {
+			if id, _ := body[field].(string); want[i] != 'y' && strings.Contains(answer, id) {
+				w.t.Errorf("%s learnt the author's %s: %s", caller, field, answer)
+			}
+		}
+	}
+}
+
+func TestIDsOfOneOrganizationOpenNothingInAnother(t *testing.T) {
+	inWorld(t, func(w *world) {
+		p := w.peer()
+		sent := w.send(p.conversation, "private")
+		other := must(w.api.Organizations.CreateOrganization(w.ctx(), &v1.CreateOrganizationRequest{Name: "Other"}))(w.t).Organization.Id
+		for _, organization := range []string{other, "_.>"} {
+			body := string(must(json.Marshal(map[string]any{
+				"organizationId": organization, "name": "Name", "text": "hi", "scope": "SHARE_SCOPE_SELF", "connectorId": p.ConnectorID,
+				"conversationId": p.conversation, "agentId": sent.Deliveries[0].AgentId, "messageId": sent.Id, "deliveryId": sent.Deliveries[0].Id,
+			}))(w.t))
+			for method := range access {
+				lists := strings.Contains(method, "/List") && !strings.HasSuffix(method, "/ListMessages")
+				if lists || !strings.HasPrefix(method, "C") { // Only the connector and chat methods take these ids.
+					continue
+				}
+				if status, answer := w.request(http.MethodPost, "/holdfast.v1."+method, "application/json", body); status != http.StatusNotFound {
+					w.t.Errorf("%s in %s got %d %s", method, organization, status, answer)
+				}
+			}
+		}
+		if status, _ := w.request(http.MethodGet, "/debug/pprof/", "", ""); status != http.StatusNotFound {
+			w.t.Errorf("the profiler answers on the main port with %d", status)
+		}
+	})
+}
