@@ -12,6 +12,7 @@ import (
 type connectFile struct {
 	Server string         `toml:"server"`
 	State  string         `toml:"state"`
+	CAFile string         `toml:"ca_file"`
 	Agents []connectAgent `toml:"agent"`
 
 	dir string // Relative paths start here, and programs run here.
@@ -23,15 +24,17 @@ func readConnectFile(path string) (file connectFile, err error) {
 		return file, fmt.Errorf("read %s: %w", path, err)
 	}
 	if unknown := meta.Undecoded(); len(unknown) > 0 {
-		return file, fmt.Errorf("%s: unknown key %s; the file takes server and state, and each [[agent]] takes "+
+		return file, fmt.Errorf("%s: unknown key %s; the file takes server, state and ca_file, and each [[agent]] takes "+
 			"name, id, exec, openai, model, api_key_env, system_prompt and parallel", path, unknown[0])
 	}
 	if len(file.Agents) == 0 {
 		return file, fmt.Errorf("%s describes no agent; add an [[agent]] table", path)
 	}
 	file.dir = filepath.Dir(path)
-	if file.State != "" && !filepath.IsAbs(file.State) {
-		file.State = filepath.Join(file.dir, file.State)
+	for _, named := range []*string{&file.State, &file.CAFile} {
+		if *named != "" && !filepath.IsAbs(*named) {
+			*named = filepath.Join(file.dir, *named)
+		}
 	}
 	for i := range file.Agents {
 		agent := &file.Agents[i]

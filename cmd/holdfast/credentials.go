@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/holdfast-chat/holdfast/gateway-edge/client"
 	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 )
 
@@ -16,6 +17,33 @@ type credentials struct {
 	Server         string `json:"server"`
 	Token          string `json:"token"`
 	OrganizationID string `json:"organizationId,omitempty"`
+	CAFile         string `json:"caFile,omitempty"`
+}
+
+func (c credentials) client() (*client.Client, error) {
+	if c.CAFile == "" {
+		return client.New(c.Server, c.Token), nil
+	}
+	ca, err := safe.ReadCA(c.CAFile)
+	if err != nil {
+		return nil, err
+	}
+	return client.New(c.Server, c.Token, client.WithRoots(safe.Roots(ca))), nil
+}
+
+// trusting gives the login the CA that was typed or, failing that, the one saved for the same server.
+func (c credentials) trusting(caFile string) credentials {
+	c.CAFile = caFile
+	saved, _ := savedLogin() // A command that brings its own proof needs no saved login.
+	if caFile == "" && saved.isFor(c.Server) {
+		c.CAFile = saved.CAFile
+	}
+	return c
+}
+
+func (c credentials) isFor(address string) bool {
+	own, err := safe.ServerURL(c.Server)
+	return err == nil && own == address
 }
 
 func loginPath() (string, error) {
@@ -43,6 +71,17 @@ func (c credentials) saveAsLogin() error {
 	path, err := loginPath()
 	if err != nil {
 		return err
+	}
+	// The login keeps a copy of the CA, since the original may be a download or in another user's folder.
+	if c.CAFile != "" {
+		ca, err := safe.ReadCA(c.CAFile)
+		if err != nil {
+			return err
+		}
+		c.CAFile = filepath.Join(filepath.Dir(path), "ca-"+safe.Digest(ca)[:8]+".pem")
+		if err := safe.WriteFile(c.CAFile, []byte(ca)); err != nil {
+			return err
+		}
 	}
 	return c.write(path)
 }

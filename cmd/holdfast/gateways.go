@@ -31,15 +31,17 @@ type gatewaysAddCommand struct {
 
 func (c *gatewaysAddCommand) Run(ctx context.Context, log zerolog.Logger, console *console) (err error) {
 	var code *holdfastv1.CreateSetupCodeResponse
+	var caFile string
 	dataDir := cmp.Or(c.Data, server.DefaultDataDir)
 	switch {
 	case c.Server != "" || c.Token != "" || c.Data == "" && (c.Organization != "" || !streams.Exists(dataDir)):
-		code, err = c.throughAPI(ctx)
+		code, caFile, err = c.throughAPI(ctx)
 	case streams.Exists(dataDir):
 		err = server.Operate(ctx, dataDir, log, func(operator holdfastv1connect.OperatorServiceClient) (err error) {
 			code, err = c.throughOperator(ctx, operator)
 			return err
 		})
+		caFile = cmp.Or(c.CAFile, server.CAFile(dataDir))
 	default:
 		err = fmt.Errorf("%s holds no store; check --data, or create one with `holdfast setup --data %s`", dataDir, shellWord(dataDir))
 	}
@@ -54,30 +56,38 @@ func (c *gatewaysAddCommand) Run(ctx context.Context, log zerolog.Logger, consol
 		return err
 	}
 	state := "holdfast-gateway-" + code.GetConnectorId()
+	reach := "--server " + shellWord(code.GetServerUrl())
+	if caFile != "" {
+		reach += " --ca-file " + shellWord(caFile)
+	}
 	console.note("\nThis setup code works once, until %s. Run this where the agent lives,\n"+
 		"with its name and your own program in place of Assistant and cat:\n\n"+
-		"  holdfast connect --server %s --setup-code %s --state %s --agent Assistant --exec cat",
+		"  holdfast connect %s --setup-code %s --state %s --agent Assistant --exec cat",
 		code.GetExpiresAt().AsTime().Local().Format(time.DateTime+" MST"),
-		shellWord(code.GetServerUrl()), shellWord(code.GetCode()), shellWord(state))
+		reach, shellWord(code.GetCode()), shellWord(state))
+	if caFile != "" {
+		console.note("\nOn another machine, copy the --ca-file there first, and give its new path.")
+	}
 	if c.Renew {
 		console.note("\nIf the Gateway has run before, keep its old --state folder, which holds its queues.")
 	}
 	return nil
 }
 
-func (c *gatewaysAddCommand) throughAPI(ctx context.Context) (*holdfastv1.CreateSetupCodeResponse, error) {
+func (c *gatewaysAddCommand) throughAPI(ctx context.Context) (code *holdfastv1.CreateSetupCodeResponse, caFile string, err error) {
 	session, err := c.open(ctx)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	defer session.Close()
 	request := &holdfastv1.CreateSetupCodeRequest{OrganizationId: session.OrganizationID}
 	if !c.Renew {
 		request.Name = c.Name
 	} else if request.ConnectorId, err = session.gatewayID(ctx, c.Name); err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	return session.Connectors.CreateSetupCode(ctx, request)
+	code, err = session.Connectors.CreateSetupCode(ctx, request)
+	return code, session.CAFile, err
 }
 
 func (c *gatewaysAddCommand) throughOperator(

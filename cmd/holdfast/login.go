@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/holdfast-chat/holdfast/gateway-edge/client"
 	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
@@ -40,7 +39,8 @@ func (c *loginCommand) Run(ctx context.Context, console *console) error {
 // prove gets a token from the link, the password or --token, whichever was given.
 func (c *loginCommand) prove(ctx context.Context, console *console) (login credentials, err error) {
 	if c.Link != "" {
-		return parseSignInLink(c.Link)
+		login, err = parseSignInLink(c.Link)
+		return login.trusting(c.CAFile), err
 	}
 	if c.Token != "" && c.Email == "" {
 		return c.login()
@@ -48,6 +48,12 @@ func (c *loginCommand) prove(ctx context.Context, console *console) (login crede
 	if login.Server, err = c.address(); err != nil {
 		return login, err
 	}
+	login = login.trusting(c.CAFile)
+	api, err := login.client()
+	if err != nil {
+		return login, err
+	}
+	defer api.Close()
 	if err := console.require(ctx, &c.Email, "email", "E-mail address at "+login.Server); err != nil {
 		return login, err
 	}
@@ -56,11 +62,9 @@ func (c *loginCommand) prove(ctx context.Context, console *console) (login crede
 			return login, err
 		}
 	}
-	api := client.New(login.Server, "")
-	defer api.Close()
 	signedIn, err := api.Accounts.SignIn(ctx, &holdfastv1.SignInRequest{Email: c.Email, Password: c.Password})
 	login.Token = signedIn.GetToken()
-	return login, err
+	return login, safe.ExplainTrust(err)
 }
 
 func (c credentials) signInLink() string {

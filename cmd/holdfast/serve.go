@@ -18,14 +18,28 @@ import (
 // gcPercent trades memory for time: a busy server holds little and makes much garbage.
 const gcPercent = 400
 
+const trustNote = `This server's certificate comes from its own CA. Copy this file, which is no secret, to each machine that connects:
+
+  %s
+
+  holdfast commands  add --ca-file ca.pem, once; connect, login and setup remember it
+  OpenClaw           set NODE_EXTRA_CA_CERTS to its path, for the openclaw command and the Gateway
+  browsers           import it as a trusted authority, as docs/server.md shows
+`
+
 type serveCommand struct {
-	Data        string `default:"${data}" placeholder:"DIR" help:"Folder that holds everything (default: ${default})."`
-	Listen      string `default:"${listen}" placeholder:"HOST:PORT" help:"Address to serve on (default: ${default})."`
-	PublicURL   string `placeholder:"URL" help:"Address that others reach the server at, for links and commands."`
-	SetupToken  string `placeholder:"TOKEN" help:"Token that creates the first Owner, for unattended installs (default: a random one)."`
-	TLSCert     string `type:"existingfile" placeholder:"FILE" help:"Certificate chain (PEM) to serve HTTPS with."`
-	TLSKey      string `type:"existingfile" placeholder:"FILE" help:"Private key (PEM) of that certificate."`
-	BehindProxy bool   `help:"A reverse proxy ends TLS and sets X-Forwarded-For."`
+	Data       string `default:"${data}" placeholder:"DIR" help:"Folder that holds everything (default: ${default})."`
+	Listen     string `default:"${listen}" placeholder:"HOST:PORT" help:"Address to serve on (default: ${default})."`
+	PublicURL  string `placeholder:"URL" help:"Address that others reach the server at, for links and commands."`
+	SetupToken string `placeholder:"TOKEN" help:"Token that creates the first Owner, for unattended installs (default: a random one)."`
+
+	ACME          bool   `group:"HTTPS" name:"acme" help:"Get certificates for the public URL's domain automatically, and accept the ACME service's terms."`
+	ACMEDirectory string `group:"HTTPS" name:"acme-directory" placeholder:"URL" help:"The ACME service's directory (default: Let's Encrypt)."`
+	ACMEEmail     string `group:"HTTPS" name:"acme-email" placeholder:"ADDRESS" help:"Contact address to give the ACME service."`
+	PrivateCA     bool   `group:"HTTPS" name:"private-ca" help:"Issue certificates from a CA in the data folder, for a local network."`
+	TLSCert       string `group:"HTTPS" type:"existingfile" placeholder:"FILE" help:"Certificate chain (PEM) to serve HTTPS with. Changes need no restart."`
+	TLSKey        string `group:"HTTPS" type:"existingfile" placeholder:"FILE" help:"Private key (PEM) of that certificate."`
+	BehindProxy   bool   `group:"HTTPS" help:"A reverse proxy ends TLS and sets X-Forwarded-For."`
 
 	AckTimeout   time.Duration `group:"Delivery" default:"${ackTimeout}" help:"Wait for an acknowledgment after each offer."`
 	Offers       int32         `group:"Delivery" default:"${offers}" help:"Offers before a delivery fails."`
@@ -55,6 +69,7 @@ func (c *serveCommand) Run(ctx context.Context, log zerolog.Logger, console *con
 	running, err := server.Start(ctx, server.Config{
 		DataDir: c.Data, Listen: c.Listen, PublicURL: c.PublicURL, SetupToken: c.SetupToken,
 		TLSCert: c.TLSCert, TLSKey: c.TLSKey, BehindProxy: c.BehindProxy, Log: log,
+		PrivateCA: c.PrivateCA, ACME: c.ACME, ACMEDirectory: c.ACMEDirectory, ACMEEmail: c.ACMEEmail,
 		Settings: service.Settings{
 			Lane:       lane.Timings{AckTimeout: c.AckTimeout, OffersMax: c.Offers, ReplyTimeout: c.ReplyTimeout},
 			CloseGrace: c.CloseGrace, PluginFloor: c.PluginFloor,
@@ -64,6 +79,9 @@ func (c *serveCommand) Run(ctx context.Context, log zerolog.Logger, console *con
 		return err
 	}
 	log.Info().Str("url", running.URL()).Str("data", c.Data).Str("version", version()).Msg("Holdfast is serving")
+	if caFile := server.CAFile(c.Data); caFile != "" {
+		_ = console.print(trustNote, shellWord(caFile)) // Serving matters more.
+	}
 	// The link is a secret, so it goes to standard output and not into the log.
 	if link, err := running.SetupLink(ctx); err != nil {
 		log.Warn().Err(err).Msg("cannot tell whether there is an Owner")

@@ -28,6 +28,7 @@ type sessionFlags struct {
 	Server       string `placeholder:"URL" help:"The server's address, instead of the saved login's."`
 	Token        string `overrules:"email" placeholder:"TOKEN" help:"An API token, instead of the saved login's."`
 	Organization string `placeholder:"NAME" help:"The organization's name or id, if you belong to several."`
+	CAFile       string `name:"ca-file" placeholder:"FILE" help:"The certificate of the server's private CA (PEM), instead of the saved login's."`
 }
 
 // session is a signed-in person in one organization.
@@ -48,7 +49,7 @@ func (f sessionFlags) open(ctx context.Context) (*session, error) {
 func (f sessionFlags) login() (credentials, error) {
 	address, err := f.address()
 	if token := strings.TrimSpace(f.Token); err != nil || token != "" {
-		return credentials{Server: address, Token: token}, err
+		return credentials{Server: address, Token: token}.trusting(f.CAFile), err
 	}
 	saved, err := savedLogin()
 	if err != nil {
@@ -57,9 +58,10 @@ func (f sessionFlags) login() (credentials, error) {
 	if saved.Token == "" {
 		return credentials{}, errors.New("not signed in: run `holdfast login` (or `holdfast setup` on a new server), or give --server and --token")
 	}
-	if savedFor, _ := safe.ServerURL(saved.Server); savedFor != address {
+	if !saved.isFor(address) {
 		return credentials{}, fmt.Errorf("the saved login is for %s; run `holdfast login --server %s`, or give --token", saved.Server, address)
 	}
+	saved.CAFile = cmp.Or(f.CAFile, saved.CAFile)
 	return saved, nil
 }
 
@@ -75,7 +77,10 @@ func (f sessionFlags) address() (string, error) {
 }
 
 func openSession(ctx context.Context, login credentials, organization string) (*session, error) {
-	api := client.New(login.Server, login.Token)
+	api, err := login.client()
+	if err != nil {
+		return nil, err
+	}
 	self, err := api.Accounts.GetSelf(ctx, &holdfastv1.GetSelfRequest{})
 	// A server that says it is busy is worth waiting for. One that is not there is reported at once.
 	if client.Retryable(err) && connect.IsWireError(err) {
@@ -85,7 +90,7 @@ func openSession(ctx context.Context, login credentials, organization string) (*
 		return nil, fmt.Errorf("%s does not accept this token; sign in again with `holdfast login`", login.Server)
 	}
 	if err != nil {
-		return nil, err
+		return nil, safe.ExplainTrust(err)
 	}
 	if login.OrganizationID, err = chooseOrganization(self.GetMemberships(), cmp.Or(organization, login.OrganizationID)); err != nil {
 		return nil, err

@@ -9,7 +9,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/holdfast-chat/holdfast/cmd/holdfast/server"
-	"github.com/holdfast-chat/holdfast/gateway-edge/client"
 	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 	"github.com/holdfast-chat/holdfast/proto/holdfast/v1/holdfastv1connect"
@@ -24,6 +23,7 @@ type setupCommand struct {
 	Password     string `placeholder:"PASSWORD" help:"The Owner's password. Without it, a hidden prompt or standard input gives it."`
 	Server       string `overrules:"data" placeholder:"URL" help:"Set up the server at this address, instead of through its data folder."`
 	SetupToken   string `placeholder:"TOKEN" help:"With --server: the token in the link that holdfast serve printed."`
+	CAFile       string `name:"ca-file" placeholder:"FILE" help:"The certificate of the server's private CA (PEM). With --data it is found without this."`
 }
 
 func (c *setupCommand) Run(ctx context.Context, log zerolog.Logger, console *console) (err error) {
@@ -36,6 +36,11 @@ func (c *setupCommand) Run(ctx context.Context, log zerolog.Logger, console *con
 			return errors.New("--server needs --setup-token, which `holdfast serve` printed; on the server's own machine, use --data instead")
 		}
 	}
+	if c.CAFile != "" {
+		if _, err := safe.ReadCA(c.CAFile); err != nil { // Before there is an Owner whose login cannot be saved.
+			return err
+		}
+	}
 	request, err := c.ask(ctx, console)
 	if err != nil {
 		return err
@@ -44,9 +49,10 @@ func (c *setupCommand) Run(ctx context.Context, log zerolog.Logger, console *con
 	dataDir := cmp.Or(c.Data, server.DefaultDataDir)
 	newStore := !remote && !streams.Exists(dataDir)
 	if remote {
-		login, err = setUpRemotely(ctx, c.Server, request)
+		login, err = setUpRemotely(ctx, credentials{Server: c.Server}.trusting(c.CAFile), request)
 	} else {
 		login, err = setUpLocally(ctx, dataDir, log, request)
+		login.CAFile = cmp.Or(c.CAFile, server.CAFile(dataDir))
 	}
 	if err != nil {
 		return err
@@ -103,11 +109,15 @@ func askNewPassword(ctx context.Context, console *console) (string, error) {
 	return password, err
 }
 
-func setUpRemotely(ctx context.Context, address string, request *holdfastv1.SetupRequest) (credentials, error) {
-	api := client.New(address, "")
+func setUpRemotely(ctx context.Context, login credentials, request *holdfastv1.SetupRequest) (credentials, error) {
+	api, err := login.client()
+	if err != nil {
+		return login, err
+	}
 	defer api.Close()
 	created, err := api.Accounts.Setup(ctx, request)
-	return credentials{Server: address, Token: created.GetToken(), OrganizationID: created.GetOrganizationId()}, err
+	login.Token, login.OrganizationID = created.GetToken(), created.GetOrganizationId()
+	return login, safe.ExplainTrust(err)
 }
 
 func setUpLocally(ctx context.Context, dataDir string, log zerolog.Logger, request *holdfastv1.SetupRequest) (login credentials, err error) {

@@ -5,6 +5,8 @@ package client
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"net"
 	"net/http"
 	"strings"
@@ -30,6 +32,7 @@ type Client struct {
 	token     string
 	dial      DialFunc
 	http      *http.Client
+	roots     *x509.CertPool
 }
 
 // DialFunc opens a connection, as [net.Dialer.DialContext] does.
@@ -56,7 +59,7 @@ func New(serverURL, token string, options ...Option) *Client {
 		option(c)
 	}
 	if c.http == nil {
-		c.http = newHTTPClient(c.dial)
+		c.http = newHTTPClient(c.dial, c.tlsConfig())
 	}
 	bearer := connect.WithInterceptors(connect.UnaryInterceptorFunc(c.authorize))
 	c.Accounts = holdfastv1connect.NewAccountServiceClient(c.http, c.serverURL, bearer)
@@ -69,10 +72,11 @@ func New(serverURL, token string, options ...Option) *Client {
 // Close drops the API's idle connections. Connections from [Client.Pushes] are closed separately.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 
-func newHTTPClient(dial DialFunc) *http.Client {
+func newHTTPClient(dial DialFunc, trust *tls.Config) *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = transport.MaxIdleConns // There is only one host.
 	transport.ResponseHeaderTimeout = answerTimeout
+	transport.TLSClientConfig = trust
 	if dial != nil {
 		transport.DialContext, transport.Proxy = dial, nil
 	}

@@ -57,6 +57,9 @@ func (c *Client) Pushes(options ...nats.Option) (*nats.Conn, error) {
 		nats.IgnoreDiscoveredServers(),
 		nats.SkipHostLookup(),
 	}
+	if scheme == "wss" {
+		defaults = append(defaults, nats.Secure(c.tlsConfig()))
+	}
 	if c.dial != nil {
 		defaults = append(defaults, nats.SetCustomDialer(natsDialer(c.dial)))
 	}

@@ -2,6 +2,7 @@ package connector
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
 )
 
@@ -134,7 +136,8 @@ func (c *connector) connect(ctx context.Context) (welcomed bool, err error) {
 // dial opens a connection that is closed when alive ends, even in the middle of the upgrade.
 func (c *connector) dial(alive context.Context) (*websocket.Conn, error) {
 	dialer := websocket.Dialer{
-		Proxy: http.ProxyFromEnvironment,
+		Proxy:           http.ProxyFromEnvironment,
+		TLSClientConfig: &tls.Config{RootCAs: c.roots},
 		NetDialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			conn, err := c.Dial(ctx, network, address)
 			if err == nil {
@@ -146,7 +149,7 @@ func (c *connector) dial(alive context.Context) (*websocket.Conn, error) {
 	address := "ws" + strings.TrimPrefix(c.credential.Server, "http") + wire.SocketPath
 	conn, response, err := dialer.DialContext(alive, address, http.Header{"Authorization": {"Bearer " + c.credential.ConnectorToken}})
 	if response == nil {
-		return nil, err
+		return nil, safe.ExplainTrust(err)
 	}
 	defer response.Body.Close()
 	switch {

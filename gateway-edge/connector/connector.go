@@ -10,6 +10,7 @@ package connector
 import (
 	"cmp"
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -20,6 +21,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/rs/zerolog"
+
+	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 )
 
 // Config describes a connector.
@@ -28,6 +31,9 @@ type Config struct {
 	Server string
 	// SetupCode pairs the connector. Later starts need none, and ignore one that they have spent.
 	SetupCode string
+	// CAFile names a PEM file of authorities to trust besides the system's, such as the server's private CA.
+	// They are kept with the credential, so later starts need no file.
+	CAFile string
 	// StateDir holds the credential and the queues. It is created if need be.
 	StateDir string
 	Agents   []Agent
@@ -55,6 +61,7 @@ const (
 type connector struct {
 	Config
 	credential credential
+	roots      *x509.CertPool
 	agents     map[string]*host
 	store      *store
 	link       link
@@ -100,7 +107,7 @@ func Run(ctx context.Context, config Config) error {
 	defer store.close()
 
 	c := &connector{
-		Config: config, credential: credential, agents: agents, store: store, halt: halt,
+		Config: config, credential: credential, roots: safe.Roots(credential.CA), agents: agents, store: store, halt: halt,
 		handOffs: make(semaphore, handOffsMax),
 	}
 	c.turns.tasks, c.sends.tasks = &c.tasks, &c.tasks

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -31,7 +32,16 @@ const (
 type credential struct {
 	wire.BootstrapResponse
 	Server     string   `json:"server"`
-	SpentCodes []string `json:"spent_codes"` // Digests, so that an old command line still works.
+	SpentCodes []string `json:"spent_codes"`  // Digests, so that an old command line still works.
+	CA         string   `json:"ca,omitempty"` // PEM, trusted for this server alone.
+}
+
+func (c credential) save(path string) error {
+	data, err := json.Marshal(c)
+	if err != nil {
+		return err
+	}
+	return safe.WriteFile(path, data)
 }
 
 // pair gives the saved credential, after trading the setup code for a new one if the code is new.
@@ -48,6 +58,14 @@ func pair(ctx context.Context, config Config) (credential, error) {
 	if server, err = safe.ServerURL(server); err != nil {
 		return saved, err
 	}
+	var ca string
+	if config.CAFile != "" {
+		if ca, err = safe.ReadCA(config.CAFile); err != nil {
+			return saved, err
+		}
+	} else if server == saved.Server {
+		ca = saved.CA
+	}
 
 	code := strings.TrimSpace(config.SetupCode)
 	digest := safe.Digest(input.SetupCode(code))
@@ -58,20 +76,19 @@ func pair(ctx context.Context, config Config) (credential, error) {
 		return saved, fmt.Errorf("%w: give a setup code from `holdfast gateways add`", ErrNotPaired)
 	case saved.Server != server:
 		return saved, fmt.Errorf("%w with %s, but with %s: give that URL, or a new setup code", ErrNotPaired, server, saved.Server)
+	case saved.CA != ca:
+		saved.CA = ca
+		return saved, saved.save(path)
 	default:
 		return saved, nil
 	}
 
-	granted, err := bootstrap(ctx, config, server, code)
+	granted, err := bootstrap(ctx, config, server, ca, code)
 	if err != nil {
 		return saved, fmt.Errorf("%w: %w", ErrPairing, err)
 	}
-	paired := credential{BootstrapResponse: granted, Server: server, SpentCodes: append(saved.SpentCodes, digest)}
-	data, err := json.Marshal(paired)
-	if err == nil {
-		err = safe.WriteFile(path, data)
-	}
-	if err != nil {
+	paired := credential{BootstrapResponse: granted, Server: server, SpentCodes: append(saved.SpentCodes, digest), CA: ca}
+	if err := paired.save(path); err != nil {
 		return saved, fmt.Errorf("the setup code is spent, but the credential could not be saved: %w", err)
 	}
 	config.Log.Info().Str("server", server).Str("connector", paired.ConnectorID).Msg("paired; later starts need no setup code")
@@ -96,7 +113,7 @@ func loadCredential(path string) (saved credential, err error) {
 	return saved, nil
 }
 
-func bootstrap(ctx context.Context, config Config, server, code string) (granted wire.BootstrapResponse, err error) {
+func bootstrap(ctx context.Context, config Config, server, ca, code string) (granted wire.BootstrapResponse, err error) {
 	ctx, cancel := context.WithTimeout(ctx, pairingTimeout)
 	defer cancel()
 	body, err := json.Marshal(wire.BootstrapRequest{
@@ -110,10 +127,13 @@ func bootstrap(ctx context.Context, config Config, server, code string) (granted
 		return granted, err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DialContext: config.Dial, DisableKeepAlives: true}
+	transport := &http.Transport{
+		Proxy: http.ProxyFromEnvironment, DialContext: config.Dial, DisableKeepAlives: true,
+		TLSClientConfig: &tls.Config{RootCAs: safe.Roots(ca)},
+	}
 	response, err := safe.Client(transport).Do(request)
 	if err != nil {
-		return granted, fmt.Errorf("cannot reach the server: %w", err)
+		return granted, fmt.Errorf("cannot reach the server: %w", safe.ExplainTrust(err))
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {

@@ -5,13 +5,13 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/mod/semver"
 
+	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 	"github.com/holdfast-chat/holdfast/gateway-edge/service"
 )
 
@@ -29,8 +29,12 @@ type Config struct {
 	PublicURL string
 	// SetupToken lets its holder create the first Owner. The default is a random one.
 	SetupToken string
-	// With these two files the server speaks HTTPS.
+	// The server speaks HTTPS with one of these: two files, a CA of its own, or an ACME service.
 	TLSCert, TLSKey string
+	PrivateCA       bool
+	ACME            bool
+	// ACMEDirectory is the service's URL; the default is Let's Encrypt's. ACMEEmail is an optional contact.
+	ACMEDirectory, ACMEEmail string
 	// BehindProxy declares that a reverse proxy ends TLS and names each caller in X-Forwarded-For.
 	BehindProxy bool
 	Settings    service.Settings
@@ -42,7 +46,10 @@ type Config struct {
 func (c Config) withDefaults() Config {
 	c.DataDir = cmp.Or(c.DataDir, DefaultDataDir)
 	c.Listen = cmp.Or(c.Listen, DefaultListen)
-	c.PublicURL = cmp.Or(strings.TrimRight(c.PublicURL, "/"), "http://"+c.Listen)
+	c.PublicURL = cmp.Or(c.PublicURL, "http://"+c.Listen)
+	if public, err := safe.ParseURL(c.PublicURL); err == nil {
+		c.PublicURL = public.String()
+	}
 	c.SetupToken = cmp.Or(strings.TrimSpace(c.SetupToken), strings.ToLower(rand.Text()))
 	c.Settings = cmp.Or(c.Settings, service.DefaultSettings())
 	return c
@@ -50,11 +57,7 @@ func (c Config) withDefaults() Config {
 
 func (c Config) check() error {
 	settings := c.withDefaults().Settings
-	switch public, err := url.Parse(c.PublicURL); {
-	case c.PublicURL != "" && (err != nil || public.Host == "" || public.Scheme != "http" && public.Scheme != "https"):
-		return fmt.Errorf("--public-url is %q; give an address such as https://chat.example.org", c.PublicURL)
-	case (c.TLSCert == "") != (c.TLSKey == ""):
-		return errors.New("give both --tls-cert and --tls-key, or neither")
+	switch {
 	case settings.Lane.AckTimeout < time.Millisecond || settings.Lane.ReplyTimeout < time.Millisecond || settings.Lane.OffersMax < 1:
 		return errors.New("--ack-timeout, --reply-timeout and --offers must be above zero")
 	case settings.CloseGrace < 0:

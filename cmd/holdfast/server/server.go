@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/holdfast-chat/holdfast/gateway-edge/certs"
 	"github.com/holdfast-chat/holdfast/gateway-edge/httpx"
 	"github.com/holdfast-chat/holdfast/streams"
 )
@@ -34,6 +36,7 @@ type Server struct {
 	node      *Node
 	ready     atomic.Pointer[Node]
 	listeners []*http.Server
+	acme      *certs.ACME
 }
 
 // Start returns once the server is serving. [Server.Wait] must follow.
@@ -41,6 +44,14 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	if err := config.check(); err != nil {
 		return nil, err
 	}
+	address, err := net.ResolveTCPAddr("tcp", config.withDefaults().Listen)
+	if err != nil {
+		return nil, fmt.Errorf("%w; give --listen an address such as %s", err, DefaultListen)
+	}
+	if err := config.checkHTTPS(address); err != nil {
+		return nil, err
+	}
+	config.Listen = address.String() // A name could resolve differently a second time.
 	s := &Server{}
 	if err := s.start(ctx, config); err != nil {
 		return nil, errors.Join(err, s.stop())
@@ -69,33 +80,33 @@ func (s *Server) start(ctx context.Context, config Config) error {
 	if err := os.WriteFile(filepath.Join(s.config.DataDir, publicURLFile), []byte(s.config.PublicURL), 0o600); err != nil {
 		return err
 	}
+	if err := s.recordPrivateCA(); err != nil {
+		return err
+	}
+	if s.acme != nil {
+		go s.obtainCertificate()
+	}
 	return s.serveOperator(ctx)
 }
 
 func (s *Server) listen(ctx context.Context, config Config) error {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", config.withDefaults().Listen)
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", config.Listen)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
-	address, _ := listener.Addr().(*net.TCPAddr)
-	s.url = "http://" + address.String()
-	if config.TLSCert != "" {
-		certificate, err := tls.LoadX509KeyPair(config.TLSCert, config.TLSKey)
-		if err != nil {
-			return errors.Join(fmt.Errorf("read the certificate: %w", err), listener.Close())
-		}
-		listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}})
-		s.url = "https://" + address.String()
-	} else if !address.IP.IsLoopback() && !config.BehindProxy {
-		return errors.Join(fmt.Errorf("plain HTTP on %s would expose passwords and messages; give --tls-cert and --tls-key, or --behind-proxy if a proxy ends TLS", address), listener.Close())
+	s.url = "http://" + listener.Addr().String()
+	if len(config.certificateSources()) > 0 {
+		s.url = "https://" + listener.Addr().String()
 	}
-	if config.PublicURL == "" {
-		if address.IP.IsUnspecified() || config.BehindProxy {
-			return errors.Join(errors.New("give --public-url, since the address that others reach this server at cannot be told from --listen"), listener.Close())
-		}
-		config.PublicURL = s.url
-	}
+	config.PublicURL = cmp.Or(config.PublicURL, s.url)
 	s.config = config.withDefaults()
+	secure, err := s.openCertificates()
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	if secure != nil {
+		listener = tls.NewListener(listener, secure)
+	}
 
 	var handler http.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if node := s.ready.Load(); node != nil {
