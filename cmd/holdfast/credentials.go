@@ -26,7 +26,7 @@ func (c credentials) client() (*client.Client, error) {
 	}
 	ca, err := safe.ReadCA(c.CAFile)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w; give --ca-file a copy of the server's ca.pem", err)
 	}
 	return client.New(c.Server, c.Token, client.WithRoots(safe.Roots(ca))), nil
 }

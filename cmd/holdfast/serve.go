@@ -12,6 +12,7 @@ import (
 
 	"github.com/holdfast-chat/holdfast/actors/lane"
 	"github.com/holdfast-chat/holdfast/cmd/holdfast/server"
+	"github.com/holdfast-chat/holdfast/gateway-edge/certs"
 	"github.com/holdfast-chat/holdfast/gateway-edge/service"
 )
 
@@ -35,6 +36,7 @@ type serveCommand struct {
 
 	ACME          bool   `group:"HTTPS" name:"acme" help:"Get certificates for the public URL's domain automatically, and accept the ACME service's terms."`
 	ACMEDirectory string `group:"HTTPS" name:"acme-directory" placeholder:"URL" help:"The ACME service's directory (default: Let's Encrypt)."`
+	ACMECAFile    string `group:"HTTPS" name:"acme-ca-file" placeholder:"FILE" help:"Root certificate (PEM) to reach your own ACME service with."`
 	ACMEEmail     string `group:"HTTPS" name:"acme-email" placeholder:"ADDRESS" help:"Contact address to give the ACME service."`
 	PrivateCA     bool   `group:"HTTPS" name:"private-ca" help:"Issue certificates from a CA in the data folder, for a local network."`
 	TLSCert       string `group:"HTTPS" type:"existingfile" placeholder:"FILE" help:"Certificate chain (PEM) to serve HTTPS with. Changes need no restart."`
@@ -69,7 +71,8 @@ func (c *serveCommand) Run(ctx context.Context, log zerolog.Logger, console *con
 	running, err := server.Start(ctx, server.Config{
 		DataDir: c.Data, Listen: c.Listen, PublicURL: c.PublicURL, SetupToken: c.SetupToken,
 		TLSCert: c.TLSCert, TLSKey: c.TLSKey, BehindProxy: c.BehindProxy, Log: log,
-		PrivateCA: c.PrivateCA, ACME: c.ACME, ACMEDirectory: c.ACMEDirectory, ACMEEmail: c.ACMEEmail,
+		PrivateCA: c.PrivateCA, ACME: c.ACME,
+		ACMEService: certs.ACMEService{Directory: c.ACMEDirectory, CAFile: c.ACMECAFile, Email: c.ACMEEmail},
 		Settings: service.Settings{
 			Lane:       lane.Timings{AckTimeout: c.AckTimeout, OffersMax: c.Offers, ReplyTimeout: c.ReplyTimeout},
 			CloseGrace: c.CloseGrace, PluginFloor: c.PluginFloor,

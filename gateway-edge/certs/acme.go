@@ -3,9 +3,9 @@ package certs
 import (
 	"cmp"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"path/filepath"
 	"strings"
 
@@ -21,9 +21,18 @@ type ACME struct {
 	domain  string
 }
 
-// NewACME keeps its account and certificates in dir, and accepts the service's terms. An empty directory
-// means Let's Encrypt. It contacts nobody before a certificate is asked for.
-func NewACME(dir, host, directory, email string) (*ACME, error) {
+// ACMEService says where certificates come from. The zero value is Let's Encrypt.
+type ACMEService struct {
+	Directory string
+	// CAFile names the authority of the directory's own certificate, if the system does not trust it.
+	CAFile string
+	// Email is an optional contact for the account.
+	Email string
+}
+
+// NewACME keeps its account and certificates in dir, and accepts the service's terms. It contacts nobody
+// before a certificate is asked for.
+func NewACME(dir, host string, service ACMEService) (*ACME, error) {
 	domain, err := certifiedName(host)
 	if err != nil {
 		return nil, err
@@ -31,21 +40,26 @@ func NewACME(dir, host, directory, email string) (*ACME, error) {
 	if net.ParseIP(domain) != nil || !strings.Contains(domain, ".") {
 		return nil, fmt.Errorf("--acme needs a domain such as chat.example.org in --public-url; for %s, use --private-ca", host)
 	}
-	directory = cmp.Or(strings.TrimSpace(directory), autocert.DefaultACMEDirectory)
-	service, err := safe.ParseURL(directory)
-	if err != nil {
-		return nil, fmt.Errorf("cannot use --acme-directory: %w", err)
+	directory := cmp.Or(strings.TrimSpace(service.Directory), autocert.DefaultACMEDirectory)
+	address, err := safe.ParseURL(directory)
+	if err != nil || address.Scheme != "https" {
+		return nil, fmt.Errorf("--acme-directory must be an https:// URL, such as %s", autocert.DefaultACMEDirectory)
 	}
-	if !safe.Private(service) {
-		return nil, errors.New("--acme-directory must start with https://, unless it is on this machine")
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	if service.CAFile != "" {
+		ca, err := safe.ReadCA(service.CAFile)
+		if err != nil {
+			return nil, fmt.Errorf("%w; give --acme-ca-file the ACME service's root certificate", err)
+		}
+		transport.TLSClientConfig = &tls.Config{RootCAs: safe.Roots(ca)}
 	}
 	return &ACME{domain: domain, manager: &autocert.Manager{
 		Prompt:     autocert.AcceptTOS,
 		HostPolicy: autocert.HostWhitelist(domain),
-		Email:      strings.TrimSpace(email),
-		Client:     &acme.Client{DirectoryURL: directory},
+		Email:      strings.TrimSpace(service.Email),
+		Client:     &acme.Client{DirectoryURL: directory, HTTPClient: &http.Client{Transport: transport}},
 		// One folder for each service, or a staging certificate would outlive the move to production.
-		Cache: autocert.DirCache(filepath.Join(dir, safe.Digest(service.String())[:16])),
+		Cache: autocert.DirCache(filepath.Join(dir, safe.Digest(address.String())[:16])),
 	}}, nil
 }
 

@@ -15,18 +15,17 @@ const caBytesMax = 4 << 20
 
 // ReadCA gives the certificates in a PEM file, without anything else that it holds, such as a key.
 func ReadCA(path string) (string, error) {
-	const fix = "give --ca-file a copy of the server's ca.pem"
 	file, err := os.Open(path)
 	if err != nil {
-		return "", fmt.Errorf("%w; %s", err, fix)
+		return "", fmt.Errorf("read the CA file: %w", err)
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(file, caBytesMax+1))
 	if err != nil {
-		return "", fmt.Errorf("%w; %s", err, fix)
+		return "", fmt.Errorf("read the CA file: %w", err)
 	}
 	if len(text) > caBytesMax {
-		return "", fmt.Errorf("%s is over 4 MiB; %s", path, fix)
+		return "", fmt.Errorf("the CA file %s is over 4 MiB", path)
 	}
 	var certificates []byte
 	for block, rest := pem.Decode(bytes.TrimPrefix(text, []byte("\uFEFF"))); block != nil; block, rest = pem.Decode(rest) {
@@ -35,7 +34,7 @@ func ReadCA(path string) (string, error) {
 		}
 	}
 	if certificates == nil {
-		return "", fmt.Errorf("%s holds no PEM certificate; %s", path, fix)
+		return "", fmt.Errorf("the CA file %s holds no PEM certificate, which starts with -----BEGIN CERTIFICATE-----", path)
 	}
 	return string(certificates), nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/mod/semver"
 
+	"github.com/holdfast-chat/holdfast/gateway-edge/certs"
 	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 	"github.com/holdfast-chat/holdfast/gateway-edge/service"
 )
@@ -33,8 +34,7 @@ type Config struct {
 	TLSCert, TLSKey string
 	PrivateCA       bool
 	ACME            bool
-	// ACMEDirectory is the service's URL; the default is Let's Encrypt's. ACMEEmail is an optional contact.
-	ACMEDirectory, ACMEEmail string
+	ACMEService     certs.ACMEService
 	// BehindProxy declares that a reverse proxy ends TLS and names each caller in X-Forwarded-For.
 	BehindProxy bool
 	Settings    service.Settings

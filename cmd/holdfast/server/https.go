@@ -48,8 +48,8 @@ func (c Config) checkHTTPS(listen *net.TCPAddr) error {
 		return fmt.Errorf("%s each supply the certificate; keep one", strings.Join(sources, " and "))
 	case c.BehindProxy && (c.PrivateCA || c.ACME):
 		return fmt.Errorf("with --behind-proxy, the proxy holds the public certificate; leave out %s or --behind-proxy", sources[0])
-	case !c.ACME && (c.ACMEDirectory != "" || c.ACMEEmail != ""):
-		return errors.New("--acme-directory and --acme-email go with --acme; add it, or leave them out")
+	case !c.ACME && c.ACMEService != (certs.ACMEService{}):
+		return errors.New("--acme-directory, --acme-ca-file and --acme-email go with --acme; add it, or leave them out")
 	}
 	if c.BehindProxy {
 		sources = append(sources, "--behind-proxy")
@@ -96,7 +96,7 @@ func (s *Server) openCertificates() (*tls.Config, error) {
 	case config.PrivateCA:
 		return certs.FromPrivateCA(filepath.Join(config.DataDir, privateCADir), host)
 	case config.ACME:
-		if s.acme, err = certs.NewACME(filepath.Join(config.DataDir, acmeDir), host, config.ACMEDirectory, config.ACMEEmail); err != nil {
+		if s.acme, err = certs.NewACME(filepath.Join(config.DataDir, acmeDir), host, config.ACMEService); err != nil {
 			return nil, err
 		}
 		return s.acme.TLS(), nil
