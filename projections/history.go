@@ -107,7 +107,7 @@ func findWhatIsAhead(conn *connection, messages ...*Message) error {
 			if _, err := conn.one(`SELECT id FROM messages WHERE sequence != ?1 AND sequence = (
 				SELECT message_sequence FROM deliveries
 				WHERE open_in_lane = (SELECT open_in_lane FROM deliveries WHERE message_sequence = ?1 AND ordinal = ?2)
-				ORDER BY queued_sequence LIMIT 1)`, []any{int64(message.Sequence), ordinal}, &d.waitingBehind); err != nil {
+				ORDER BY queued_sequence, ordinal LIMIT 1)`, []any{int64(message.Sequence), ordinal}, &d.waitingBehind); err != nil {
 				return err
 			}
 		}

@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -84,7 +85,7 @@ func (m *Message) Public() *holdfastv1.Message {
 		ClientMessageId:   m.Stored.ClientMessageId,
 		Chip:              delivery.Chip(m.States()),
 		Deliveries:        m.publicDeliveries(),
-		ReplyToMessageId:  answered,
+		ReplyToMessageId:  cmp.Or(answered, m.Stored.ReplyToId),
 		ReplyToDeliveryId: m.Stored.DeliveryId,
 		FirstPartId:       m.Stored.FirstPartId,
 		Part:              m.Stored.Part,

@@ -13,7 +13,7 @@ import (
 
 const (
 	conversationsCachedMax = 1 << 15
-	membersCachedMax       = 1 << 15
+	organizationsCachedMax = 1 << 12
 	messagesCachedMax      = 1 << 15
 )
 
@@ -32,7 +32,7 @@ type projector struct {
 	changed       []*Message
 	changedBytes  int
 	conversations *lru.LRU[string, *journalv1.Conversation]
-	members       *lru.LRU[membership, bool]
+	members       *lru.LRU[string, []string]
 	// moved holds the messages whose deliveries the present record has changed.
 	moved []*Message
 }
@@ -44,7 +44,7 @@ type actorChange struct {
 
 func newProjector(db *connection, filter *idFilter, epoch string) *projector {
 	conversations, _ := lru.NewLRU[string, *journalv1.Conversation](conversationsCachedMax, nil) // Fails only for a size below one.
-	members, _ := lru.NewLRU[membership, bool](membersCachedMax, nil)
+	members, _ := lru.NewLRU[string, []string](organizationsCachedMax, nil)
 	return &projector{members: members, db: db, ids: filter, epoch: epoch, actors: map[string]*actorChange{}, messages: map[string]*Message{}, conversations: conversations}
 }
 
@@ -79,12 +79,13 @@ func (p *projector) apply(entry *streams.Entry) error {
 		case *journalv1.Event_ReplyPromoted:
 			err = p.promote(id, body.ReplyPromoted, entry.Sequence)
 		case *journalv1.Event_ConversationOpened:
-			opened := body.ConversationOpened
-			err = p.exec("INSERT INTO conversations VALUES (?, ?, ?, ?)", id, organizationID, opened.UserId, encode(opened))
+			err = p.openConversation(body.ConversationOpened)
+		case *journalv1.Event_ChannelMembershipChanged:
+			err = p.changeChannelMembership(id, event)
 		case *journalv1.Event_MemberJoined:
-			err = p.setMember(membership{organizationID, body.MemberJoined.UserId}, true)
+			err = p.setMember(organizationID, body.MemberJoined.UserId, true)
 		case *journalv1.Event_MemberRemoved:
-			err = p.setMember(membership{organizationID, body.MemberRemoved.UserId}, false)
+			err = p.setMember(organizationID, body.MemberRemoved.UserId, false)
 		default:
 			if entry.Address == ids.ConnectorAddress(organizationID, id) {
 				connectorEvents = append(connectorEvents, event)

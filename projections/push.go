@@ -1,6 +1,8 @@
 package projections
 
 import (
+	"slices"
+
 	"google.golang.org/protobuf/proto"
 
 	"github.com/holdfast-chat/holdfast/actors/conversation"
@@ -29,13 +31,15 @@ func (p *projector) push(message *Message, topic string, build func() proto.Mess
 	if err != nil {
 		return err
 	}
-	var recipients []string
-	for _, userID := range conversation.Readers(c) {
-		if belongs, err := p.isMember(membership{c.OrganizationId, userID}); err != nil {
-			return err
-		} else if belongs {
-			recipients = append(recipients, userID)
-		}
+	recipients, err := p.membersOf(c.OrganizationId)
+	if err != nil {
+		return err
+	}
+	if members := recipients; !conversation.OpenToAll(c) {
+		recipients = slices.DeleteFunc(slices.Clone(c.MemberIds), func(userID string) bool {
+			_, stays := slices.BinarySearch(members, userID)
+			return !stays
+		})
 	}
 	p.pusher.Push(c.OrganizationId, recipients, topic, build)
 	return nil

@@ -22,6 +22,7 @@ CREATE TABLE members (
   organization_id TEXT NOT NULL,
   PRIMARY KEY (user_id, organization_id)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX members_by_organization ON members (organization_id);
 
 CREATE TABLE connectors (
   organization_id TEXT NOT NULL,
@@ -53,10 +54,23 @@ CREATE INDEX agents_by_connector ON agents (connector_id);
 CREATE TABLE conversations (
   id              TEXT PRIMARY KEY,
   organization_id TEXT NOT NULL,
-  user_id         TEXT NOT NULL,
+  folded_name     TEXT, -- Of a channel.
   state           BLOB NOT NULL
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX conversations_by_user ON conversations (organization_id, user_id);
+CREATE INDEX channels_by_name ON conversations (organization_id, folded_name) WHERE folded_name IS NOT NULL;
+
+CREATE TABLE readers (
+  organization_id TEXT NOT NULL,
+  user_id         TEXT NOT NULL, -- Empty for every member.
+  conversation_id TEXT NOT NULL,
+  PRIMARY KEY (organization_id, user_id, conversation_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE thread_agents (
+  thread_id TEXT NOT NULL,
+  agent_id  TEXT NOT NULL,
+  PRIMARY KEY (thread_id, agent_id)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE messages (
   sequence        INTEGER PRIMARY KEY, -- Of its text in the journal.

@@ -32,6 +32,11 @@ func (p *projector) storeMessage(entry *streams.Entry, textIndex int, conversati
 	p.ids.add(idKey(id))
 	p.changedBytes += len(message.Text)
 	p.touch(message)
+	if stored := message.Stored; stored.ThreadId != "" && stored.DeliveryId != "" {
+		if err := p.exec("INSERT OR IGNORE INTO thread_agents VALUES (?, ?)", stored.ThreadId, stored.AuthorId); err != nil {
+			return err
+		}
+	}
 	return p.pushMessage(message, entry.Sequence)
 }
 

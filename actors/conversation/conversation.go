@@ -1,10 +1,13 @@
-// Package conversation puts messages in order and decides, once, which agents each of them wakes.
+// Package conversation puts messages in order, each with the routes that were decided for it.
 // It keeps nothing of its past: the caller looks up earlier messages and deliveries, and puts them
 // into the command.
 package conversation
 
 import (
+	"slices"
 	"time"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/holdfast-chat/holdfast/actors/decision"
 	"github.com/holdfast-chat/holdfast/actors/ids"
@@ -21,29 +24,39 @@ type Open struct{ Conversation *journalv1.Conversation }
 
 // Send stores a person's new message.
 type Send struct {
-	MessageID, AuthorID, ClientMessageID, ThreadID, Text string
+	By                                                    *journalv1.Member
+	MessageID, ClientMessageID, ThreadID, ReplyToID, Text string
+	Routes                                                []*journalv1.Route
 }
 
-// Readers gives the people who may read the conversation. Owners and Admins are no exception.
-func Readers(c *journalv1.Conversation) []string {
-	if c.GetUserId() == "" {
-		return nil
-	}
-	return []string{c.UserId}
+// OpenToAll reports whether every member of the organization may read the conversation.
+func OpenToAll(c *journalv1.Conversation) bool { return c.Channel != nil && !c.Channel.Private }
+
+// MayRead reports whether a member of the organization may read the conversation. Owners and Admins are no exception.
+func MayRead(c *journalv1.Conversation, userID string) bool {
+	return OpenToAll(c) || slices.Contains(c.MemberIds, userID)
 }
 
-// Decide takes [Open], [Send], [Reply], [Retry] or [Stop].
-func Decide(c *journalv1.Conversation, command any, _ time.Time) (*journalv1.Decision, error) {
-	if open, ok := command.(Open); ok {
+// Decide takes [Open], [SetMember], [Send], [Reply], [Retry] or [Stop], or a hand-off from the organization.
+func Decide(c *journalv1.Conversation, command any, now time.Time) (*journalv1.Decision, error) {
+	switch command := command.(type) {
+	case *journalv1.Handoff:
+		if leave := command.GetLeave(); leave != nil {
+			return changeMembership(c, leave), nil
+		}
+		return Decide(c, Open{command.GetOpen()}, now)
+	case Open:
 		if c.Id != "" {
 			return nil, nil
 		}
-		return decision.Of(&journalv1.Event{Body: &journalv1.Event_ConversationOpened{ConversationOpened: open.Conversation}}), nil
+		return decision.Of(&journalv1.Event{Body: &journalv1.Event_ConversationOpened{ConversationOpened: command.Conversation}}), nil
 	}
 	if c.Id == "" {
 		return nil, ErrNotFound
 	}
 	switch command := command.(type) {
+	case SetMember:
+		return setMember(c, command)
 	case Send:
 		return send(c, command)
 	case Reply:
@@ -61,31 +74,30 @@ func Evolve(c *journalv1.Conversation, event *journalv1.Event) *journalv1.Conver
 	if opened := event.GetConversationOpened(); opened != nil {
 		return opened
 	}
+	if change := event.GetChannelMembershipChanged(); change != nil {
+		c = proto.CloneOf(c)
+		if c.MemberIds = slices.DeleteFunc(c.MemberIds, func(id string) bool { return id == change.UserId }); change.Belongs {
+			c.MemberIds = append(c.MemberIds, change.UserId)
+		}
+	}
 	return c
 }
 
-// Routes gives the deliveries that a person's message leads to.
-func Routes(c *journalv1.Conversation, messageID string) []*journalv1.Route {
-	return []*journalv1.Route{{
-		DeliveryId:  ids.Delivery(c.Id, messageID, c.AgentId, c.ConnectorId),
-		AgentId:     c.AgentId,
-		ConnectorId: c.ConnectorId,
-		SenderId:    c.UserId,
-		Reason:      holdfastv1.WakeReason_WAKE_REASON_DIRECT_MESSAGE,
-	}}
-}
-
 func send(c *journalv1.Conversation, command Send) (*journalv1.Decision, error) {
-	if command.AuthorID != c.UserId {
+	if !MayRead(c, command.By.UserId) {
 		return nil, ErrNotFound
+	}
+	if command.By.Role < c.Channel.GetPostingRole() {
+		return nil, refusal.New(refusal.ErrDenied, "your role may not post in #%s", c.Channel.Name)
 	}
 	return store(c, &journalv1.MessageStored{
 		Id:              command.MessageID,
 		Kind:            holdfastv1.MessageKind_MESSAGE_KIND_PERSON,
-		AuthorId:        command.AuthorID,
+		AuthorId:        command.By.UserId,
 		ThreadId:        command.ThreadID,
 		ClientMessageId: command.ClientMessageID,
-		Routes:          Routes(c, command.MessageID),
+		Routes:          command.Routes,
+		ReplyToId:       command.ReplyToID,
 	}, command.Text), nil
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 func TestWhoMayDoWhat(t *testing.T) {
-	direct := &journalv1.Conversation{OrganizationId: "org", Id: "dm", UserId: "mina", AgentId: "ada", ConnectorId: "con"}
+	direct := &journalv1.Conversation{OrganizationId: "org", Id: "dm", MemberIds: []string{"mina"}, AgentId: "ada", ConnectorId: "con"}
 	open := delivery.New(&journalv1.Route{DeliveryId: "d", AgentId: "ada", ConnectorId: "con"})
 	by := func(userID string, role holdfastv1.Role, earlier int) conversation.Intervention {
 		i := conversation.Intervention{By: &journalv1.Member{UserId: userID, Role: role}, AuthorID: "mina", Delivery: open}
@@ -29,8 +29,8 @@ func TestWhoMayDoWhat(t *testing.T) {
 		refusal  error
 		handoffs int
 	}{
-		"the person sends":            {direct, conversation.Send{AuthorID: "mina"}, nil, 1},
-		"nobody else sends":           {direct, conversation.Send{AuthorID: "omar"}, refusal.ErrNotFound, 0},
+		"the person sends":            {direct, conversation.Send{By: &journalv1.Member{UserId: "mina"}, Routes: []*journalv1.Route{open.Route}}, nil, 1},
+		"nobody else sends":           {direct, conversation.Send{By: &journalv1.Member{UserId: "omar", Role: owner}}, refusal.ErrNotFound, 0},
 		"nobody sends before it is":   {&journalv1.Conversation{}, conversation.Send{}, refusal.ErrNotFound, 0},
 		"the author retries":          {direct, conversation.Retry{Intervention: by("mina", member, 0), RetryID: "r"}, nil, 2},
 		"an Admin retries":            {direct, conversation.Retry{Intervention: by("omar", admin, 0), RetryID: "r"}, nil, 2},

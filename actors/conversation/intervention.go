@@ -10,7 +10,7 @@ import (
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
-// RetriesMax is how often the deliveries of one message may be retried.
+// RetriesMax is how often one message may be retried for one agent.
 const RetriesMax = 100
 
 // Intervention is a person acting on a delivery.
@@ -43,6 +43,12 @@ func retry(c *journalv1.Conversation, command Retry) (*journalv1.Decision, error
 	old := command.Delivery
 	// The lane may not yet have marked the old delivery when a second tap arrives.
 	repeated := slices.ContainsFunc(command.Siblings, func(d *journalv1.Delivery) bool { return d.Route.DeliveryId == command.RetryID })
+	attempts := 0
+	for _, d := range command.Siblings {
+		if d.Route.AgentId == old.Route.AgentId {
+			attempts++
+		}
+	}
 	switch err := command.permitted(); {
 	case err != nil:
 		return nil, err
@@ -50,7 +56,7 @@ func retry(c *journalv1.Conversation, command Retry) (*journalv1.Decision, error
 		return nil, nil
 	case delivery.Answered(command.Siblings, old.Route.AgentId):
 		return nil, refusal.New(refusal.ErrNotNow, "the agent has already answered this message")
-	case len(command.Siblings) > RetriesMax:
+	case attempts > RetriesMax:
 		return nil, refusal.New(refusal.ErrNotNow, "this message has been retried %d times; send it anew", RetriesMax)
 	}
 	route := &journalv1.Route{

@@ -16,6 +16,7 @@ const (
 	Connector    = "con_"
 	Agent        = "agt_"
 	Direct       = "dm_"
+	Channel      = "ch_"
 	Message      = "msg_"
 	Token        = "tok_"
 )
@@ -53,6 +54,11 @@ func AgentOf(connectorID, localID string) string { return Derive(Agent, connecto
 
 // DirectOf gives the id of a person's direct conversation with an agent.
 func DirectOf(userID, agentID string) string { return Derive(Direct, userID, agentID) }
+
+// DirectBetween gives the id of two people's direct conversation, whichever of them asks.
+func DirectBetween(organizationID, a, b string) string {
+	return Derive(Direct, organizationID, min(a, b), max(a, b))
+}
 
 // PersonMessage gives the id of the message that a person sent under a client message id.
 func PersonMessage(conversationID, userID, clientMessageID string) string {

@@ -51,6 +51,11 @@ func Name(field, name string) (string, error) {
 	return name, nil
 }
 
+// ChannelName checks a channel's name, which is kept without its #.
+func ChannelName(name string) (string, error) {
+	return Name("the channel's name", strings.TrimLeft(strings.TrimSpace(name), "#＃"))
+}
+
 // Email gives the one spelling under which an address is known.
 func Email(address string) (string, error) {
 	address = strings.ToLower(norm.NFKC.String(strings.TrimSpace(address)))

@@ -32,6 +32,7 @@ func Decide(i *journalv1.Installation, command any, _ time.Time) (*journalv1.Dec
 	}
 	installed := &journalv1.Installation{OwnerId: setUp.OwnerID, OrganizationId: setUp.OrganizationID}
 	organization := &journalv1.NewOrganization{
+		Id:    setUp.OrganizationID,
 		Name:  setUp.OrganizationName,
 		Owner: &journalv1.Member{UserId: setUp.OwnerID, Name: setUp.Account.Profile.Name, Role: holdfastv1.Role_ROLE_OWNER},
 	}

@@ -22,7 +22,8 @@ const (
 )
 
 var (
-	errNoMember  = refusal.New(refusal.ErrNotFound, "there is no such member")
+	// ErrNoMember is for someone who is not in the organization.
+	ErrNoMember  = refusal.New(refusal.ErrNotFound, "there is no such member")
 	errLastOwner = refusal.New(refusal.ErrNotNow, "an organization needs an Owner; make someone else one first")
 )
 
@@ -32,10 +33,11 @@ type SetRole struct {
 	Role         holdfastv1.Role
 }
 
-// Remove takes a member out, and hands on their Gateways.
+// Remove takes a member out, hands on their Gateways, and takes them out of their private channels,
+// which a new invitation must not open again.
 type Remove struct {
 	OrganizationID, ByID, UserID string
-	ConnectorIDs                 []string
+	ConnectorIDs, ChannelIDs     []string
 }
 
 // Decide takes a *journalv1.NewOrganization, alone or as a hand-off, [Invite], [Join], [SetRole] or [Remove].
@@ -44,8 +46,7 @@ func Decide(o *journalv1.Organization, command any, now time.Time) (*journalv1.D
 	case *journalv1.Handoff:
 		return Decide(o, command.GetCreateOrganization(), now)
 	case *journalv1.NewOrganization:
-		created := &journalv1.OrganizationCreated{Name: command.Name}
-		return decision.Of(&journalv1.Event{Body: &journalv1.Event_OrganizationCreated{OrganizationCreated: created}}, joined(command.Owner)), nil
+		return create(command), nil
 	case Invite:
 		return invite(o, command, now)
 	case Join:
@@ -56,6 +57,20 @@ func Decide(o *journalv1.Organization, command any, now time.Time) (*journalv1.D
 		return remove(o, command)
 	}
 	return decision.Unknown(command)
+}
+
+func create(command *journalv1.NewOrganization) *journalv1.Decision {
+	named := &journalv1.Event_OrganizationCreated{OrganizationCreated: &journalv1.OrganizationCreated{Name: command.Name}}
+	created := decision.Of(&journalv1.Event{Body: named}, joined(command.Owner))
+	for _, channel := range []*journalv1.Channel{
+		{Name: "general", PostingRole: member},
+		{Name: "announcements", PostingRole: admin, Announcements: true},
+		{Name: "automations", PostingRole: member},
+	} {
+		c := &journalv1.Conversation{OrganizationId: command.Id, Id: ids.Derive(ids.Channel, command.Id, channel.Name), Channel: channel}
+		created.Handoffs = append(created.Handoffs, &journalv1.Handoff{To: ids.ConversationAddress(command.Id, c.Id), Body: &journalv1.Handoff_Open{Open: c}})
+	}
+	return created
 }
 
 func joined(m *journalv1.Member) *journalv1.Event {
@@ -78,7 +93,7 @@ func mayGrant(o *journalv1.Organization, byID string, role holdfastv1.Role) erro
 func setRole(o *journalv1.Organization, command SetRole) (*journalv1.Decision, error) {
 	m := o.Members[command.UserID]
 	if m == nil {
-		return nil, errNoMember
+		return nil, ErrNoMember
 	}
 	if err := cmp.Or(mayGrant(o, command.ByID, command.Role), mayGrant(o, command.ByID, m.Role)); err != nil || m.Role == command.Role {
 		return nil, err
@@ -93,7 +108,7 @@ func setRole(o *journalv1.Organization, command SetRole) (*journalv1.Decision, e
 func remove(o *journalv1.Organization, command Remove) (*journalv1.Decision, error) {
 	m, heir := o.Members[command.UserID], OwnerOtherThan(o, command.UserID)
 	if m == nil {
-		return nil, errNoMember
+		return nil, ErrNoMember
 	}
 	if command.ByID != command.UserID {
 		if err := mayGrant(o, command.ByID, m.Role); err != nil {
@@ -109,6 +124,12 @@ func remove(o *journalv1.Organization, command Remove) (*journalv1.Decision, err
 		removed.Handoffs = append(removed.Handoffs, &journalv1.Handoff{
 			To:   ids.ConnectorAddress(command.OrganizationID, connectorID),
 			Body: &journalv1.Handoff_HandOver{HandOver: &journalv1.Handover{OwnerId: heir.UserId}},
+		})
+	}
+	for _, channelID := range command.ChannelIDs {
+		removed.Handoffs = append(removed.Handoffs, &journalv1.Handoff{
+			To:   ids.ConversationAddress(command.OrganizationID, channelID),
+			Body: &journalv1.Handoff_Leave{Leave: &journalv1.ChannelMembership{UserId: m.UserId, ById: command.ByID}},
 		})
 	}
 	return removed, nil

@@ -55,7 +55,7 @@ func (c *commit) add(change *change, done []*journalv1.Mark, deadlineMs int64, s
 	record.Done = mergeMarks(record.Done, done...)
 	record.DeadlineMs, record.Snapshot = deadlineMs, snapshot
 	c.entry.Texts = append(c.entry.Texts, change.texts...)
-	c.closed = snapshot != nil || len(record.Events) >= recordEventsMax || len(c.entry.Texts) >= recordTextsMax
+	c.closed = snapshot != nil || len(record.Events)+len(record.Handoffs) >= recordEventsMax || len(c.entry.Texts) >= recordTextsMax
 	return true
 }
 

@@ -2,8 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"strings"
 
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
@@ -12,7 +11,8 @@ const howAgentsAppear = "An agent appears once its Gateway has connected: " +
 	"run `holdfast gateways add NAME`, then the `holdfast connect` command that it prints."
 
 type agentsCommand struct {
-	List agentsListCommand `cmd:"" default:"withargs" help:"List the agents that you can talk to."`
+	List  agentsListCommand  `cmd:"" default:"withargs" help:"List the agents that you can talk to."`
+	Share agentsShareCommand `cmd:"" help:"Say who may talk to one of your agents."`
 }
 
 type agentsListCommand struct {
@@ -36,30 +36,41 @@ func (c *agentsListCommand) Run(ctx context.Context, console *console) error {
 		console.note("No agents yet. %s", howAgentsAppear)
 		return nil
 	}
-	rows := [][]string{{"NAME", "GATEWAY", "ID"}}
+	rows := [][]string{{"NAME", "GATEWAY", "SHARED WITH", "ID"}}
 	for _, agent := range agents {
-		rows = append(rows, []string{agent.GetName(), agent.GetConnectorName(), agent.GetId()})
+		rows = append(rows, []string{agent.GetName(), agent.GetConnectorName(), enumWord(agent.GetScope()), agent.GetId()})
 	}
 	return console.printTable(rows)
 }
 
-// openDirect finds an agent by name or id, and gives the id of the person's conversation with it.
-func (s *session) openDirect(ctx context.Context, typed string) (agent choice, conversationID string, err error) {
-	agents, err := s.agents(ctx)
-	if err != nil {
-		return agent, "", err
-	}
-	var known []choice
+type agentsShareCommand struct {
+	Agent string `arg:"" help:"The agent's name or id."`
+	Scope string `arg:"" enum:"self,organization" help:"self or organization."`
+	sessionFlags
+}
+
+func (c *agentsShareCommand) Run(ctx context.Context, console *console) error {
+	return c.within(ctx, func(s *session) error {
+		agents, err := s.agents(ctx)
+		if err != nil {
+			return err
+		}
+		agent, err := choose("agent", c.Agent, agentChoices(agents))
+		if err != nil {
+			return err
+		}
+		scope := holdfastv1.ShareScope(holdfastv1.ShareScope_value["SHARE_SCOPE_"+strings.ToUpper(c.Scope)])
+		_, err = persist(ctx, s.Connectors.ShareAgent, &holdfastv1.ShareAgentRequest{OrganizationId: s.OrganizationID, AgentId: agent.id, Scope: scope})
+		if err == nil && scope == holdfastv1.ShareScope_SHARE_SCOPE_ORGANIZATION {
+			console.note("Every member can now talk to %s. Its files, tools and memory are common to all of them.", agent.name)
+		}
+		return err
+	})
+}
+
+func agentChoices(agents []*holdfastv1.Agent) (known []choice) {
 	for _, agent := range agents {
 		known = append(known, choice{agent.GetId(), agent.GetName(), "(on " + agent.GetConnectorName() + ")"})
 	}
-	agent, err = choose("agent", typed, known)
-	if errors.Is(err, errUnknownName) {
-		err = fmt.Errorf("%w\n%s", err, howAgentsAppear)
-	}
-	if err != nil {
-		return agent, "", err
-	}
-	opened, err := persist(ctx, s.Chat.OpenDirect, &holdfastv1.OpenDirectRequest{OrganizationId: s.OrganizationID, AgentId: agent.id})
-	return agent, opened.GetConversation().GetId(), err
+	return known
 }

@@ -27,7 +27,7 @@ func TestFromSetupToTheFirstAnswer(t *testing.T) {
 		t.Errorf("the saved login: %v, error %v", file, err)
 	}
 	holdfast(t, "agents", "--json").prints(`"agents":\s+\[\]`)
-	holdfast(t, "send", "--to", "Assistant", "hello").fails("no agent called.*\nAn agent appears once its Gateway has connected")
+	holdfast(t, "send", "--to", "Assistant", "hello").fails("(?s)no agent or member called.*\nAn agent appears once its Gateway has connected")
 
 	added := holdfast(t, "gateways", "add", "--data", s.data, "laptop")
 	printed := strings.Fields(added.err.await(t, `holdfast (connect .*)\n`))

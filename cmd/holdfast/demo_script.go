@@ -54,11 +54,11 @@ func writeSampleHistory(ctx context.Context, session *session) (messageID string
 		{"Gremlin", "Please summarize yesterday's incidents."},
 		{"Echo", "What happens to a message while your Gateway is offline?"},
 	} {
-		_, conversationID, err := session.openDirect(ctx, sample.to)
+		to, err := session.address(ctx, sample.to)
 		if err != nil {
 			return "", err
 		}
-		message, err := session.send(ctx, conversationID, fmt.Sprint("demo-", i), sample.text)
+		message, err := session.send(ctx, to.conversationID, fmt.Sprint("demo-", i), sample.text)
 		if err != nil {
 			return "", err
 		}

@@ -17,8 +17,10 @@ import (
 )
 
 type gatewaysCommand struct {
-	Add  gatewaysAddCommand  `cmd:"" help:"Add a Gateway, a machine that runs agents, and print its setup code."`
-	List gatewaysListCommand `cmd:"" help:"List the Gateways and whether they are connected."`
+	Add    gatewaysAddCommand    `cmd:"" help:"Add a Gateway, a machine that runs agents, and print its setup code."`
+	List   gatewaysListCommand   `cmd:"" help:"List the Gateways and whether they are connected."`
+	Rename gatewaysRenameCommand `cmd:"" help:"Rename a Gateway."`
+	Revoke gatewaysRevokeCommand `cmd:"" help:"End a Gateway for good. What waits for it fails."`
 }
 
 type gatewaysAddCommand struct {
@@ -154,4 +156,35 @@ func (c *gatewaysListCommand) Run(ctx context.Context, console *console) error {
 		rows = append(rows, []string{gateway.GetName(), enumWord(gateway.GetState()), gateway.GetId()})
 	}
 	return console.printTable(rows)
+}
+
+type gatewaysRenameCommand struct {
+	Gateway string `arg:"" help:"The Gateway's name or id."`
+	Name    string `arg:"" help:"Its new name."`
+	sessionFlags
+}
+
+func (c *gatewaysRenameCommand) Run(ctx context.Context) error {
+	return c.within(ctx, func(s *session) error {
+		id, err := s.gatewayID(ctx, c.Gateway)
+		if err == nil {
+			_, err = s.Connectors.RenameConnector(ctx, &holdfastv1.RenameConnectorRequest{OrganizationId: s.OrganizationID, ConnectorId: id, Name: c.Name})
+		}
+		return err
+	})
+}
+
+type gatewaysRevokeCommand struct {
+	Gateway string `arg:"" help:"The Gateway's name or id."`
+	sessionFlags
+}
+
+func (c *gatewaysRevokeCommand) Run(ctx context.Context) error {
+	return c.within(ctx, func(s *session) error {
+		id, err := s.gatewayID(ctx, c.Gateway)
+		if err == nil {
+			_, err = s.Connectors.RevokeConnector(ctx, &holdfastv1.RevokeConnectorRequest{OrganizationId: s.OrganizationID, ConnectorId: id})
+		}
+		return err
+	})
 }

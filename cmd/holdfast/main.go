@@ -35,11 +35,19 @@ type commands struct {
 	Serve    serveCommand    `cmd:"" help:"Run the whole service on one port."`
 	Demo     demoCommand     `cmd:"" help:"Run a server with a sample team and scripted agents."`
 	Setup    setupCommand    `cmd:"" help:"Create the first Owner and their organization."`
-	Gateways gatewaysCommand `cmd:"" help:"Add and list Gateways, the machines that run agents."`
+	Gateways gatewaysCommand `cmd:"" help:"Add, list, rename and revoke Gateways, the machines that run agents."`
 	Connect  connectCommand  `cmd:"" help:"Make a program or an OpenAI-compatible endpoint an agent."`
 	Login    loginCommand    `cmd:"" help:"Sign in, and save the login for later commands."`
-	Agents   agentsCommand   `cmd:"" help:"List the agents that you can talk to."`
-	Send     sendCommand     `cmd:"" help:"Send an agent a message."`
+	Logout   logoutCommand   `cmd:"" help:"End the saved login."`
+	Password passwordCommand `cmd:"" help:"Change your password, and end all your other tokens."`
+	Tokens   tokensCommand   `cmd:"" help:"Create, list and revoke your API tokens."`
+	Invite   inviteCommand   `cmd:"" help:"Print a link that lets one person join."`
+	Join     joinCommand     `cmd:"" help:"Accept an invitation, and save the login."`
+	Members  membersCommand  `cmd:"" help:"List and remove members, and change their roles."`
+	Channels channelsCommand `cmd:"" help:"List and create channels, and change who is in a private one."`
+	Agents   agentsCommand   `cmd:"" help:"List the agents that you can talk to, and share your own."`
+	History  historyCommand  `cmd:"" help:"Print a conversation's newest messages."`
+	Send     sendCommand     `cmd:"" help:"Send a message to an agent, a person or a channel."`
 	Trace    traceCommand    `cmd:"" help:"Tell a message's whole story."`
 	Retry    retryCommand    `cmd:"" help:"Deliver a failed or unanswered message again."`
 	Stop     stopCommand     `cmd:"" help:"Stop a message's running turn, or withdraw it from the queue."`

@@ -19,7 +19,7 @@ import (
 
 type sendCommand struct {
 	Text            []string      `arg:"" optional:"" help:"The message. Without it, or as -, it is read from standard input."`
-	To              string        `required:"" placeholder:"NAME" help:"The agent's name or id."`
+	To              string        `required:"" placeholder:"NAME" help:"An agent, a person or a #channel, by name or id."`
 	Wait            bool          `help:"Wait for the answer and print it, instead of the message id."`
 	Timeout         time.Duration `placeholder:"DURATION" help:"Give up after this long, such as 90s or 10m. A sent message stays queued."`
 	ClientMessageID string        `placeholder:"ID" help:"Sending again with the same id gives the first message instead of a second."`
@@ -48,25 +48,28 @@ func (c *sendCommand) Run(ctx context.Context, console *console) error {
 		return err
 	}
 	defer session.Close()
-	agent, conversationID, err := session.openDirect(ctx, c.To)
+	to, err := session.address(ctx, c.To)
 	if err != nil {
 		return err
 	}
+	if c.Wait && !to.isAgent() {
+		return errors.New("nothing was sent: --wait is for a direct message to an agent")
+	}
 	clientMessageID := cmp.Or(c.ClientMessageID, rand.Text())
 	if !c.Wait {
-		message, err := session.send(ctx, conversationID, clientMessageID, text)
+		message, err := session.send(ctx, to.conversationID, clientMessageID, text)
 		if err != nil {
 			return err
 		}
 		return console.print("%s", message.GetId())
 	}
 
-	watcher, err := watch(session, console, agent.name)
+	watcher, err := watch(session, console, to.name)
 	if err != nil {
 		return err
 	}
 	defer watcher.close()
-	message, err := session.send(ctx, conversationID, clientMessageID, text)
+	message, err := session.send(ctx, to.conversationID, clientMessageID, text)
 	if err != nil {
 		return err
 	}
@@ -74,7 +77,7 @@ func (c *sendCommand) Run(ctx context.Context, console *console) error {
 	answer, err := watcher.await(ctx, message)
 	if err != nil && ctx.Err() != nil {
 		return fmt.Errorf("stopped waiting, but %s still has the message to answer; see `holdfast trace %s`, or end it with `holdfast stop %[2]s`",
-			agent.name, message.GetId())
+			to.name, message.GetId())
 	}
 	if err != nil {
 		return err

@@ -140,30 +140,52 @@ func pause(ctx context.Context, length time.Duration) error {
 	}
 }
 
-func (s *session) agents(ctx context.Context) (agents []*holdfastv1.Agent, err error) {
-	request := &holdfastv1.ListAgentsRequest{OrganizationId: s.OrganizationID, PageSize: listPageSize}
-	for {
-		page, err := persist(ctx, s.Connectors.ListAgents, request)
+// within opens a session, does something in it, and closes it.
+func (f sessionFlags) within(ctx context.Context, do func(*session) error) error {
+	session, err := f.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	return do(session)
+}
+
+// everyPage gives all the items of a list. request makes the request for the page with a token.
+func everyPage[Request any, Response interface{ GetNextPageToken() string }, Item any](
+	ctx context.Context, call func(context.Context, Request) (Response, error), items func(Response) []Item, request func(token string) Request,
+) (all []Item, err error) {
+	for token := ""; ; {
+		page, err := persist(ctx, call, request(token))
 		if err != nil {
 			return nil, err
 		}
-		agents = append(agents, page.GetAgents()...)
-		if request.PageToken = page.GetNextPageToken(); request.PageToken == "" {
-			return agents, nil
+		all = append(all, items(page)...)
+		if token = page.GetNextPageToken(); token == "" {
+			return all, nil
 		}
 	}
 }
 
-func (s *session) gateways(ctx context.Context) (gateways []*holdfastv1.Connector, err error) {
-	request := &holdfastv1.ListConnectorsRequest{OrganizationId: s.OrganizationID, PageSize: listPageSize}
-	for {
-		page, err := persist(ctx, s.Connectors.ListConnectors, request)
-		if err != nil {
-			return nil, err
-		}
-		gateways = append(gateways, page.GetConnectors()...)
-		if request.PageToken = page.GetNextPageToken(); request.PageToken == "" {
-			return gateways, nil
-		}
-	}
+func (s *session) agents(ctx context.Context) ([]*holdfastv1.Agent, error) {
+	return everyPage(ctx, s.Connectors.ListAgents, (*holdfastv1.ListAgentsResponse).GetAgents, func(token string) *holdfastv1.ListAgentsRequest {
+		return &holdfastv1.ListAgentsRequest{OrganizationId: s.OrganizationID, PageSize: listPageSize, PageToken: token}
+	})
+}
+
+func (s *session) gateways(ctx context.Context) ([]*holdfastv1.Connector, error) {
+	return everyPage(ctx, s.Connectors.ListConnectors, (*holdfastv1.ListConnectorsResponse).GetConnectors, func(token string) *holdfastv1.ListConnectorsRequest {
+		return &holdfastv1.ListConnectorsRequest{OrganizationId: s.OrganizationID, PageSize: listPageSize, PageToken: token}
+	})
+}
+
+func (s *session) members(ctx context.Context) ([]*holdfastv1.Member, error) {
+	return everyPage(ctx, s.Organizations.ListMembers, (*holdfastv1.ListMembersResponse).GetMembers, func(token string) *holdfastv1.ListMembersRequest {
+		return &holdfastv1.ListMembersRequest{OrganizationId: s.OrganizationID, PageSize: listPageSize, PageToken: token}
+	})
+}
+
+func (s *session) conversations(ctx context.Context) ([]*holdfastv1.Conversation, error) {
+	return everyPage(ctx, s.Chat.ListConversations, (*holdfastv1.ListConversationsResponse).GetConversations, func(token string) *holdfastv1.ListConversationsRequest {
+		return &holdfastv1.ListConversationsRequest{OrganizationId: s.OrganizationID, PageSize: listPageSize, PageToken: token}
+	})
 }

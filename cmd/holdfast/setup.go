@@ -104,7 +104,7 @@ func askNewPassword(ctx context.Context, console *console) (string, error) {
 	}
 	repeated, err := console.readPassword(ctx, "The password again")
 	if err == nil && repeated != password {
-		return "", errors.New("the two passwords differ, so nothing was created")
+		return "", errors.New("the two passwords differ, so nothing was done")
 	}
 	return password, err
 }

@@ -52,6 +52,10 @@ func (c *traceCommand) Run(ctx context.Context, console *console) error {
 
 var wakeWords = map[holdfastv1.WakeReason]string{
 	holdfastv1.WakeReason_WAKE_REASON_DIRECT_MESSAGE: ", woken by a direct message",
+	holdfastv1.WakeReason_WAKE_REASON_MENTION:        ", woken by a mention",
+	holdfastv1.WakeReason_WAKE_REASON_GROUP_MENTION:  ", woken by a mention of all agents",
+	holdfastv1.WakeReason_WAKE_REASON_REPLY:          ", woken by a reply to its message",
+	holdfastv1.WakeReason_WAKE_REASON_THREAD:         ", woken in a thread that it has posted in",
 	holdfastv1.WakeReason_WAKE_REASON_RETRY:          ", woken by a retry",
 }
 

@@ -94,6 +94,22 @@ func (h handlers) OpenDirect(ctx context.Context, r *v1.OpenDirectRequest) (*v1.
 	return h.s.OpenDirect(ctx, callerOf(ctx).member, r)
 }
 
+func (h handlers) CreateChannel(ctx context.Context, r *v1.CreateChannelRequest) (*v1.CreateChannelResponse, error) {
+	return h.s.CreateChannel(ctx, callerOf(ctx).member, r)
+}
+
+func (h handlers) AddChannelMember(ctx context.Context, r *v1.AddChannelMemberRequest) (*v1.AddChannelMemberResponse, error) {
+	return h.s.AddChannelMember(ctx, callerOf(ctx).member, r)
+}
+
+func (h handlers) RemoveChannelMember(ctx context.Context, r *v1.RemoveChannelMemberRequest) (*v1.RemoveChannelMemberResponse, error) {
+	return h.s.RemoveChannelMember(ctx, callerOf(ctx).member, r)
+}
+
+func (h handlers) PreviewMessage(ctx context.Context, r *v1.PreviewMessageRequest) (*v1.PreviewMessageResponse, error) {
+	return h.s.PreviewMessage(ctx, callerOf(ctx).member, r)
+}
+
 func (h handlers) ListConversations(ctx context.Context, r *v1.ListConversationsRequest) (*v1.ListConversationsResponse, error) {
 	return h.s.ListConversations(ctx, callerOf(ctx).member, r)
 }

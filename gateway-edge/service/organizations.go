@@ -57,8 +57,8 @@ func (s *Service) CreateOrganization(ctx context.Context, by Person, request *ho
 		return nil, refusal.New(refusal.ErrNotNow, "you are already in %d organizations", len(joined))
 	}
 	created := &holdfastv1.Organization{Id: newID(ids.Organization), Name: name}
-	_, err = s.runtime.Ask(ctx, runtime.Request{To: ids.OrganizationAddress(created.Id), Command: &journalv1.NewOrganization{
-		Name: name, Owner: &journalv1.Member{UserId: by.UserID, Name: a.Profile.Name, Role: holdfastv1.Role_ROLE_OWNER},
+	_, err = s.runtime.Ask(ctx, runtime.Request{To: ids.OrganizationAddress(created.Id), AwaitHandoffs: true, Command: &journalv1.NewOrganization{
+		Id: created.Id, Name: name, Owner: &journalv1.Member{UserId: by.UserID, Name: a.Profile.Name, Role: holdfastv1.Role_ROLE_OWNER},
 	}})
 	return &holdfastv1.CreateOrganizationResponse{Organization: created}, err
 }
@@ -97,6 +97,15 @@ func (s *Service) RemoveMember(ctx context.Context, by Member, request *holdfast
 	remove := organization.Remove{OrganizationID: by.OrganizationID, ByID: by.UserId, UserID: request.UserId}
 	for _, c := range owned {
 		remove.ConnectorIDs = append(remove.ConnectorIDs, c.ID)
+	}
+	readable, err := s.model.Conversations(by.OrganizationID, request.UserId, "", -1)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range readable {
+		if c.Channel.GetPrivate() {
+			remove.ChannelIDs = append(remove.ChannelIDs, c.Id)
+		}
 	}
 	if _, err := s.runtime.Ask(ctx, runtime.Request{To: ids.OrganizationAddress(by.OrganizationID), Command: remove, AwaitHandoffs: true}); err != nil {
 		return nil, err

@@ -1,11 +1,9 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 
-	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/input"
 	"github.com/holdfast-chat/holdfast/actors/lane"
@@ -22,22 +20,20 @@ func (s *Service) Send(ctx context.Context, by Member, request *holdfastv1.SendM
 	if err != nil {
 		return nil, err
 	}
-	send := conversation.Send{AuthorID: by.UserId, ClientMessageID: request.ClientMessageId}
-	if send.Text, err = input.Text(request.Text); err != nil {
+	clientID := request.ClientMessageId
+	if err := input.Within("clientMessageId", clientID, input.ClientIDMax); err != nil {
 		return nil, err
 	}
-	if err := input.Within("clientMessageId", send.ClientMessageID, input.ClientIDMax); err != nil {
+	if clientID == "" {
+		clientID = rand.Text()
+	}
+	send, err := s.compose(ctx, by, c, ids.PersonMessage(c.Id, by.UserId, clientID), request)
+	if err != nil {
 		return nil, err
 	}
-	if send.ClientMessageID == "" {
-		send.ClientMessageID = rand.Text()
-	}
-	if send.ThreadID, err = s.threadOf(ctx, c, request.ThreadId); err != nil {
-		return nil, err
-	}
-	send.MessageID = ids.PersonMessage(c.Id, by.UserId, send.ClientMessageID)
+	send.ClientMessageID = clientID
 	// Kept until we know that the message is new: a repeat must get its answer whatever the lanes hold.
-	full := s.roomInLanes(ctx, c)
+	full := s.roomInLanes(ctx, c, send.Routes)
 
 	var (
 		message  *projections.Message
@@ -66,25 +62,15 @@ func (s *Service) Send(ctx context.Context, by Member, request *holdfastv1.SendM
 	return &holdfastv1.SendMessageResponse{Message: message.Public(), Position: s.position(position)}, nil
 }
 
-// threadOf gives the first message of the thread that a message is in, or would start.
-func (s *Service) threadOf(ctx context.Context, c *journalv1.Conversation, messageID string) (string, error) {
-	if messageID == "" {
-		return "", nil
+func (s *Service) roomInLanes(ctx context.Context, c *journalv1.Conversation, routes []*journalv1.Route) error {
+	for _, route := range routes {
+		waiting, err := runtime.View[int](ctx, s.runtime, ids.LaneAddress(c.OrganizationId, route.ConnectorId, c.Id))
+		if err != nil {
+			return err
+		}
+		if waiting >= lane.QueueMax {
+			return refusal.New(refusal.ErrLimit, "%d messages are already waiting for this agent here; try again once it has caught up", waiting)
+		}
 	}
-	message, err := find(ctx, s, func() (*projections.Message, error) { return s.model.Message(messageID) })
-	if err != nil {
-		return "", err
-	}
-	if message == nil || message.ConversationID != c.Id {
-		return "", refusal.New(refusal.ErrNotFound, "threadId names no message of this conversation")
-	}
-	return cmp.Or(message.Stored.ThreadId, messageID), nil
-}
-
-func (s *Service) roomInLanes(ctx context.Context, c *journalv1.Conversation) error {
-	waiting, err := runtime.View[int](ctx, s.runtime, ids.LaneAddress(c.OrganizationId, c.ConnectorId, c.Id))
-	if err == nil && waiting >= lane.QueueMax {
-		err = refusal.New(refusal.ErrLimit, "%d messages are already waiting for this agent here; try again once it has caught up", waiting)
-	}
-	return err
+	return nil
 }

@@ -81,5 +81,8 @@ func (s *Service) SetUp(ctx context.Context, request *holdfastv1.SetupRequest) (
 		Command:       installation.SetUp{OwnerID: response.UserId, OrganizationID: response.OrganizationId, OrganizationName: organizationName, Account: created},
 		AwaitHandoffs: true,
 	})
+	if err == nil { // The organization in turn owes its first channels.
+		_, err = s.runtime.Ask(ctx, runtime.Request{To: ids.OrganizationAddress(response.OrganizationId), AwaitHandoffs: true})
+	}
 	return response, err
 }

@@ -16,7 +16,8 @@ import (
 // The order lets a method that destroys its target be refused to all others first.
 var callers = []string{"nobody", "a Gateway", "a revoked token", "an outsider", "a removed member", "a Member", "an Admin", "an Owner", "the author"}
 
-// access gives each caller's outcome: y for success, or the last digit of 401, 403 or 404. A * marks
+// access gives each caller's outcome: y for success, or the last digit of 401, 403 or 404, or 5 for a
+// name that is taken by then. A * marks
 // a success that must show nothing of the author's.
 var access = map[string]string{
 	"AccountService/Setup":                   "", // Public, and tested with its secret.
@@ -40,6 +41,10 @@ var access = map[string]string{
 	"ConnectorService/ListConnectors":        "11144*yyy",
 	"ConnectorService/ListAgents":            "11144***y",
 	"ChatService/OpenDirect":                 "11144444y",
+	"ChatService/CreateChannel":              "11144*555",
+	"ChatService/AddChannelMember":           "11144444y",
+	"ChatService/RemoveChannelMember":        "11144444y",
+	"ChatService/PreviewMessage":             "11144444y",
 	"ChatService/ListConversations":          "11144***y",
 	"ChatService/SendMessage":                "11144444y",
 	"ChatService/ListMessages":               "11144444y",
@@ -88,7 +93,13 @@ func (w *world) wantAccess(method, want string) {
 		sent := w.send(p.conversation, "private")
 		body["connectorId"], body["conversationId"], body["agentId"] = p.ConnectorID, p.conversation, sent.Deliveries[0].AgentId
 		body["messageId"], body["deliveryId"] = sent.Id, sent.Deliveries[0].Id
+		if strings.HasSuffix(method, "ChannelMember") {
+			body["conversationId"] = w.channel("secret", true)
+		}
 	})
+	if strings.HasSuffix(method, "OpenDirect") {
+		delete(body, "userId")
+	}
 	tokens := []string{
 		"", p.ConnectorToken, revoked.Token, outsider.token, removed.token,
 		w.join("member", member).token, w.join("admin", v1.Role_ROLE_ADMIN).token, w.token, author.token,
@@ -97,11 +108,11 @@ func (w *world) wantAccess(method, want string) {
 	for i, caller := range callers {
 		w.token = tokens[i]
 		status, answer := w.request(http.MethodPost, "/holdfast.v1."+method, "application/json", string(must(json.Marshal(body))(w.t)))
-		if wantStatus := map[byte]int{'y': 200, '*': 200, '1': 401, '3': 403, '4': 404}[want[i]]; status != wantStatus {
+		if wantStatus := map[byte]int{'y': 200, '*': 200, '1': 401, '3': 403, '4': 404, '5': 400}[want[i]]; status != wantStatus {
 			w.t.Errorf("%s got %d %s, want %d", caller, status, answer, wantStatus)
 		}
 		for _, field := range []string{"userId", "id", "connectorId", "agentId", "conversationId", "messageId"} {
-			if id, _ := body[field].(string); want[i] != 'y' && strings.Contains(answer, id) {
+			if id, _ := body[field].(string); id != "" && want[i] != 'y' && strings.Contains(answer, id) {
 				w.t.Errorf("%s learnt the author's %s: %s", caller, field, answer)
 			}
 		}
@@ -120,7 +131,7 @@ func TestIDsOfOneOrganizationOpenNothingInAnother(t *testing.T) {
 			}))(w.t))
 			for method := range access {
 				lists := strings.Contains(method, "/List") && !strings.HasSuffix(method, "/ListMessages")
-				if lists || !strings.HasPrefix(method, "C") { // Only the connector and chat methods take these ids.
+				if lists || strings.HasSuffix(method, "/CreateChannel") || !strings.HasPrefix(method, "C") { // Only the connector and chat methods take these ids.
 					continue
 				}
 				if status, answer := w.request(http.MethodPost, "/holdfast.v1."+method, "application/json", body); status != http.StatusNotFound {

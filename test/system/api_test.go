@@ -182,7 +182,7 @@ func TestListsComeInPages(t *testing.T) {
 		if len(first.Agents) != 2 || len(rest.Agents) != 1 || rest.NextPageToken != "" || rest.Agents[0].Id <= first.Agents[1].Id {
 			w.t.Errorf("the pages of agents are %v and %v", first, rest)
 		}
-		if list := must(w.api.Chat.ListConversations(w.ctx(), &v1.ListConversationsRequest{OrganizationId: w.org}))(w.t); len(list.Conversations) != 1 || list.Conversations[0].Id != p.conversation {
+		if list := must(w.api.Chat.ListConversations(w.ctx(), &v1.ListConversationsRequest{OrganizationId: w.org}))(w.t); len(list.Conversations) != 4 || list.Conversations[3].Id != p.conversation {
 			w.t.Errorf("the conversations are %v", list)
 		}
 

@@ -137,7 +137,14 @@ type Conversation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// The agent of a direct conversation.
-	AgentId       string `protobuf:"bytes,2,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
+	AgentId string `protobuf:"bytes,2,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
+	// Only a channel has one. It has no leading #.
+	Name string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	// Who may read it. An open channel lists nobody, since all may.
+	MemberIds []string `protobuf:"bytes,4,rep,name=member_ids,json=memberIds,proto3" json:"member_ids,omitempty"`
+	Private   bool     `protobuf:"varint,5,opt,name=private,proto3" json:"private,omitempty"`
+	// The least role that may post in a channel.
+	PostingRole   Role `protobuf:"varint,6,opt,name=posting_role,json=postingRole,proto3,enum=holdfast.v1.Role" json:"posting_role,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -186,6 +193,34 @@ func (x *Conversation) GetAgentId() string {
 	return ""
 }
 
+func (x *Conversation) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Conversation) GetMemberIds() []string {
+	if x != nil {
+		return x.MemberIds
+	}
+	return nil
+}
+
+func (x *Conversation) GetPrivate() bool {
+	if x != nil {
+		return x.Private
+	}
+	return false
+}
+
+func (x *Conversation) GetPostingRole() Role {
+	if x != nil {
+		return x.PostingRole
+	}
+	return Role_ROLE_UNSPECIFIED
+}
+
 type Message struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	Id             string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -200,7 +235,7 @@ type Message struct {
 	ClientMessageId string      `protobuf:"bytes,8,opt,name=client_message_id,json=clientMessageId,proto3" json:"client_message_id,omitempty"`
 	Chip            Chip        `protobuf:"varint,9,opt,name=chip,proto3,enum=holdfast.v1.Chip" json:"chip,omitempty"`
 	Deliveries      []*Delivery `protobuf:"bytes,10,rep,name=deliveries,proto3" json:"deliveries,omitempty"`
-	// For an agent's message: the message and the delivery that it answers.
+	// The message that this one answers and, for an agent's, the delivery.
 	ReplyToMessageId  string `protobuf:"bytes,11,opt,name=reply_to_message_id,json=replyToMessageId,proto3" json:"reply_to_message_id,omitempty"`
 	ReplyToDeliveryId string `protobuf:"bytes,12,opt,name=reply_to_delivery_id,json=replyToDeliveryId,proto3" json:"reply_to_delivery_id,omitempty"`
 	// For a long reply: the id of its first part, this part's number from 1, and how many there are.
@@ -479,9 +514,11 @@ func (x *MessagePush) GetPosition() *Position {
 type OpenDirectRequest struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
-	AgentId        string                 `protobuf:"bytes,2,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// One of these two.
+	AgentId       string `protobuf:"bytes,2,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
+	UserId        string `protobuf:"bytes,3,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *OpenDirectRequest) Reset() {
@@ -524,6 +561,13 @@ func (x *OpenDirectRequest) GetOrganizationId() string {
 func (x *OpenDirectRequest) GetAgentId() string {
 	if x != nil {
 		return x.AgentId
+	}
+	return ""
+}
+
+func (x *OpenDirectRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
 	}
 	return ""
 }
@@ -692,9 +736,11 @@ type SendMessageRequest struct {
 	ClientMessageId string `protobuf:"bytes,3,opt,name=client_message_id,json=clientMessageId,proto3" json:"client_message_id,omitempty"`
 	Text            string `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
 	// A message of this conversation; the new message joins its thread.
-	ThreadId      string `protobuf:"bytes,5,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	ThreadId string `protobuf:"bytes,5,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
+	// A message of this conversation that the new one answers.
+	ReplyToMessageId string `protobuf:"bytes,6,opt,name=reply_to_message_id,json=replyToMessageId,proto3" json:"reply_to_message_id,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *SendMessageRequest) Reset() {
@@ -758,6 +804,13 @@ func (x *SendMessageRequest) GetText() string {
 func (x *SendMessageRequest) GetThreadId() string {
 	if x != nil {
 		return x.ThreadId
+	}
+	return ""
+}
+
+func (x *SendMessageRequest) GetReplyToMessageId() string {
+	if x != nil {
+		return x.ReplyToMessageId
 	}
 	return ""
 }
@@ -1265,17 +1318,500 @@ func (x *StopDeliveryResponse) GetDelivery() *Delivery {
 	return nil
 }
 
+type CreateChannelRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	Name           string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// Only its members read it, and the caller is the first. Otherwise it is open to the organization.
+	Private bool `protobuf:"varint,3,opt,name=private,proto3" json:"private,omitempty"`
+	// ROLE_MEMBER if it is left out. It cannot be above the caller's role.
+	PostingRole   Role `protobuf:"varint,4,opt,name=posting_role,json=postingRole,proto3,enum=holdfast.v1.Role" json:"posting_role,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateChannelRequest) Reset() {
+	*x = CreateChannelRequest{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateChannelRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateChannelRequest) ProtoMessage() {}
+
+func (x *CreateChannelRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateChannelRequest.ProtoReflect.Descriptor instead.
+func (*CreateChannelRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *CreateChannelRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *CreateChannelRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *CreateChannelRequest) GetPrivate() bool {
+	if x != nil {
+		return x.Private
+	}
+	return false
+}
+
+func (x *CreateChannelRequest) GetPostingRole() Role {
+	if x != nil {
+		return x.PostingRole
+	}
+	return Role_ROLE_UNSPECIFIED
+}
+
+type CreateChannelResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Conversation  *Conversation          `protobuf:"bytes,1,opt,name=conversation,proto3" json:"conversation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateChannelResponse) Reset() {
+	*x = CreateChannelResponse{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateChannelResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateChannelResponse) ProtoMessage() {}
+
+func (x *CreateChannelResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateChannelResponse.ProtoReflect.Descriptor instead.
+func (*CreateChannelResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *CreateChannelResponse) GetConversation() *Conversation {
+	if x != nil {
+		return x.Conversation
+	}
+	return nil
+}
+
+type AddChannelMemberRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	ConversationId string                 `protobuf:"bytes,2,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	UserId         string                 `protobuf:"bytes,3,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *AddChannelMemberRequest) Reset() {
+	*x = AddChannelMemberRequest{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AddChannelMemberRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AddChannelMemberRequest) ProtoMessage() {}
+
+func (x *AddChannelMemberRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AddChannelMemberRequest.ProtoReflect.Descriptor instead.
+func (*AddChannelMemberRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *AddChannelMemberRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *AddChannelMemberRequest) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
+	}
+	return ""
+}
+
+func (x *AddChannelMemberRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+type AddChannelMemberResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AddChannelMemberResponse) Reset() {
+	*x = AddChannelMemberResponse{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AddChannelMemberResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AddChannelMemberResponse) ProtoMessage() {}
+
+func (x *AddChannelMemberResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AddChannelMemberResponse.ProtoReflect.Descriptor instead.
+func (*AddChannelMemberResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{22}
+}
+
+type RemoveChannelMemberRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	ConversationId string                 `protobuf:"bytes,2,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	UserId         string                 `protobuf:"bytes,3,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *RemoveChannelMemberRequest) Reset() {
+	*x = RemoveChannelMemberRequest{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveChannelMemberRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveChannelMemberRequest) ProtoMessage() {}
+
+func (x *RemoveChannelMemberRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveChannelMemberRequest.ProtoReflect.Descriptor instead.
+func (*RemoveChannelMemberRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *RemoveChannelMemberRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *RemoveChannelMemberRequest) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
+	}
+	return ""
+}
+
+func (x *RemoveChannelMemberRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+type RemoveChannelMemberResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemoveChannelMemberResponse) Reset() {
+	*x = RemoveChannelMemberResponse{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveChannelMemberResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveChannelMemberResponse) ProtoMessage() {}
+
+func (x *RemoveChannelMemberResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveChannelMemberResponse.ProtoReflect.Descriptor instead.
+func (*RemoveChannelMemberResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{24}
+}
+
+type PreviewMessageRequest struct {
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId   string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	ConversationId   string                 `protobuf:"bytes,2,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	Text             string                 `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+	ThreadId         string                 `protobuf:"bytes,4,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
+	ReplyToMessageId string                 `protobuf:"bytes,5,opt,name=reply_to_message_id,json=replyToMessageId,proto3" json:"reply_to_message_id,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *PreviewMessageRequest) Reset() {
+	*x = PreviewMessageRequest{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PreviewMessageRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PreviewMessageRequest) ProtoMessage() {}
+
+func (x *PreviewMessageRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PreviewMessageRequest.ProtoReflect.Descriptor instead.
+func (*PreviewMessageRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *PreviewMessageRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *PreviewMessageRequest) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
+	}
+	return ""
+}
+
+func (x *PreviewMessageRequest) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *PreviewMessageRequest) GetThreadId() string {
+	if x != nil {
+		return x.ThreadId
+	}
+	return ""
+}
+
+func (x *PreviewMessageRequest) GetReplyToMessageId() string {
+	if x != nil {
+		return x.ReplyToMessageId
+	}
+	return ""
+}
+
+type Wake struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	AgentId       string                 `protobuf:"bytes,1,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
+	Reason        WakeReason             `protobuf:"varint,2,opt,name=reason,proto3,enum=holdfast.v1.WakeReason" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Wake) Reset() {
+	*x = Wake{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Wake) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Wake) ProtoMessage() {}
+
+func (x *Wake) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Wake.ProtoReflect.Descriptor instead.
+func (*Wake) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *Wake) GetAgentId() string {
+	if x != nil {
+		return x.AgentId
+	}
+	return ""
+}
+
+func (x *Wake) GetReason() WakeReason {
+	if x != nil {
+		return x.Reason
+	}
+	return WakeReason_WAKE_REASON_UNSPECIFIED
+}
+
+type PreviewMessageResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Wakes         []*Wake                `protobuf:"bytes,1,rep,name=wakes,proto3" json:"wakes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PreviewMessageResponse) Reset() {
+	*x = PreviewMessageResponse{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PreviewMessageResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PreviewMessageResponse) ProtoMessage() {}
+
+func (x *PreviewMessageResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PreviewMessageResponse.ProtoReflect.Descriptor instead.
+func (*PreviewMessageResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *PreviewMessageResponse) GetWakes() []*Wake {
+	if x != nil {
+		return x.Wakes
+	}
+	return nil
+}
+
 var File_holdfast_v1_chat_proto protoreflect.FileDescriptor
 
 const file_holdfast_v1_chat_proto_rawDesc = "" +
 	"\n" +
-	"\x16holdfast/v1/chat.proto\x12\vholdfast.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aholdfast/v1/delivery.proto\"<\n" +
+	"\x16holdfast/v1/chat.proto\x12\vholdfast.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19holdfast/v1/account.proto\x1a\x1aholdfast/v1/delivery.proto\"<\n" +
 	"\bPosition\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\tR\x05epoch\x12\x1a\n" +
-	"\bsequence\x18\x02 \x01(\x04R\bsequence\"9\n" +
+	"\bsequence\x18\x02 \x01(\x04R\bsequence\"\xbc\x01\n" +
 	"\fConversation\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
-	"\bagent_id\x18\x02 \x01(\tR\aagentId\"\xb1\x04\n" +
+	"\bagent_id\x18\x02 \x01(\tR\aagentId\x12\x12\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\x12\x1d\n" +
+	"\n" +
+	"member_ids\x18\x04 \x03(\tR\tmemberIds\x12\x18\n" +
+	"\aprivate\x18\x05 \x01(\bR\aprivate\x124\n" +
+	"\fposting_role\x18\x06 \x01(\x0e2\x11.holdfast.v1.RoleR\vpostingRole\"\xb1\x04\n" +
 	"\aMessage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12'\n" +
 	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12,\n" +
@@ -1307,10 +1843,11 @@ const file_holdfast_v1_chat_proto_rawDesc = "" +
 	"\bposition\x18\x05 \x01(\v2\x15.holdfast.v1.PositionR\bposition\"p\n" +
 	"\vMessagePush\x12.\n" +
 	"\amessage\x18\x01 \x01(\v2\x14.holdfast.v1.MessageR\amessage\x121\n" +
-	"\bposition\x18\x02 \x01(\v2\x15.holdfast.v1.PositionR\bposition\"W\n" +
+	"\bposition\x18\x02 \x01(\v2\x15.holdfast.v1.PositionR\bposition\"p\n" +
 	"\x11OpenDirectRequest\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x19\n" +
-	"\bagent_id\x18\x02 \x01(\tR\aagentId\"S\n" +
+	"\bagent_id\x18\x02 \x01(\tR\aagentId\x12\x17\n" +
+	"\auser_id\x18\x03 \x01(\tR\x06userId\"S\n" +
 	"\x12OpenDirectResponse\x12=\n" +
 	"\fconversation\x18\x01 \x01(\v2\x19.holdfast.v1.ConversationR\fconversation\"\x7f\n" +
 	"\x18ListConversationsRequest\x12'\n" +
@@ -1320,13 +1857,14 @@ const file_holdfast_v1_chat_proto_rawDesc = "" +
 	"page_token\x18\x03 \x01(\tR\tpageToken\"\x84\x01\n" +
 	"\x19ListConversationsResponse\x12?\n" +
 	"\rconversations\x18\x01 \x03(\v2\x19.holdfast.v1.ConversationR\rconversations\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xc3\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xf2\x01\n" +
 	"\x12SendMessageRequest\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12'\n" +
 	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12*\n" +
 	"\x11client_message_id\x18\x03 \x01(\tR\x0fclientMessageId\x12\x12\n" +
 	"\x04text\x18\x04 \x01(\tR\x04text\x12\x1b\n" +
-	"\tthread_id\x18\x05 \x01(\tR\bthreadId\"x\n" +
+	"\tthread_id\x18\x05 \x01(\tR\bthreadId\x12-\n" +
+	"\x13reply_to_message_id\x18\x06 \x01(\tR\x10replyToMessageId\"x\n" +
 	"\x13SendMessageResponse\x12.\n" +
 	"\amessage\x18\x01 \x01(\v2\x14.holdfast.v1.MessageR\amessage\x121\n" +
 	"\bposition\x18\x02 \x01(\v2\x15.holdfast.v1.PositionR\bposition\"\xa3\x01\n" +
@@ -1364,16 +1902,48 @@ const file_holdfast_v1_chat_proto_rawDesc = "" +
 	"\vdelivery_id\x18\x03 \x01(\tR\n" +
 	"deliveryId\"I\n" +
 	"\x14StopDeliveryResponse\x121\n" +
-	"\bdelivery\x18\x01 \x01(\v2\x15.holdfast.v1.DeliveryR\bdelivery*\x90\x01\n" +
+	"\bdelivery\x18\x01 \x01(\v2\x15.holdfast.v1.DeliveryR\bdelivery\"\xa3\x01\n" +
+	"\x14CreateChannelRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
+	"\aprivate\x18\x03 \x01(\bR\aprivate\x124\n" +
+	"\fposting_role\x18\x04 \x01(\x0e2\x11.holdfast.v1.RoleR\vpostingRole\"V\n" +
+	"\x15CreateChannelResponse\x12=\n" +
+	"\fconversation\x18\x01 \x01(\v2\x19.holdfast.v1.ConversationR\fconversation\"\x84\x01\n" +
+	"\x17AddChannelMemberRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12'\n" +
+	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12\x17\n" +
+	"\auser_id\x18\x03 \x01(\tR\x06userId\"\x1a\n" +
+	"\x18AddChannelMemberResponse\"\x87\x01\n" +
+	"\x1aRemoveChannelMemberRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12'\n" +
+	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12\x17\n" +
+	"\auser_id\x18\x03 \x01(\tR\x06userId\"\x1d\n" +
+	"\x1bRemoveChannelMemberResponse\"\xc9\x01\n" +
+	"\x15PreviewMessageRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12'\n" +
+	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12\x12\n" +
+	"\x04text\x18\x03 \x01(\tR\x04text\x12\x1b\n" +
+	"\tthread_id\x18\x04 \x01(\tR\bthreadId\x12-\n" +
+	"\x13reply_to_message_id\x18\x05 \x01(\tR\x10replyToMessageId\"R\n" +
+	"\x04Wake\x12\x19\n" +
+	"\bagent_id\x18\x01 \x01(\tR\aagentId\x12/\n" +
+	"\x06reason\x18\x02 \x01(\x0e2\x17.holdfast.v1.WakeReasonR\x06reason\"A\n" +
+	"\x16PreviewMessageResponse\x12'\n" +
+	"\x05wakes\x18\x01 \x03(\v2\x11.holdfast.v1.WakeR\x05wakes*\x90\x01\n" +
 	"\vMessageKind\x12\x1c\n" +
 	"\x18MESSAGE_KIND_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13MESSAGE_KIND_PERSON\x10\x01\x12\x16\n" +
 	"\x12MESSAGE_KIND_REPLY\x10\x02\x12\x19\n" +
 	"\x15MESSAGE_KIND_PROGRESS\x10\x03\x12\x17\n" +
-	"\x13MESSAGE_KIND_NOTICE\x10\x042\xf8\x04\n" +
+	"\x13MESSAGE_KIND_NOTICE\x10\x042\xfb\a\n" +
 	"\vChatService\x12M\n" +
 	"\n" +
-	"OpenDirect\x12\x1e.holdfast.v1.OpenDirectRequest\x1a\x1f.holdfast.v1.OpenDirectResponse\x12g\n" +
+	"OpenDirect\x12\x1e.holdfast.v1.OpenDirectRequest\x1a\x1f.holdfast.v1.OpenDirectResponse\x12V\n" +
+	"\rCreateChannel\x12!.holdfast.v1.CreateChannelRequest\x1a\".holdfast.v1.CreateChannelResponse\x12_\n" +
+	"\x10AddChannelMember\x12$.holdfast.v1.AddChannelMemberRequest\x1a%.holdfast.v1.AddChannelMemberResponse\x12h\n" +
+	"\x13RemoveChannelMember\x12'.holdfast.v1.RemoveChannelMemberRequest\x1a(.holdfast.v1.RemoveChannelMemberResponse\x12^\n" +
+	"\x0ePreviewMessage\x12\".holdfast.v1.PreviewMessageRequest\x1a#.holdfast.v1.PreviewMessageResponse\"\x03\x90\x02\x01\x12g\n" +
 	"\x11ListConversations\x12%.holdfast.v1.ListConversationsRequest\x1a&.holdfast.v1.ListConversationsResponse\"\x03\x90\x02\x01\x12P\n" +
 	"\vSendMessage\x12\x1f.holdfast.v1.SendMessageRequest\x1a .holdfast.v1.SendMessageResponse\x12X\n" +
 	"\fListMessages\x12 .holdfast.v1.ListMessagesRequest\x1a!.holdfast.v1.ListMessagesResponse\"\x03\x90\x02\x01\x12X\n" +
@@ -1395,72 +1965,96 @@ func file_holdfast_v1_chat_proto_rawDescGZIP() []byte {
 }
 
 var file_holdfast_v1_chat_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_holdfast_v1_chat_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_holdfast_v1_chat_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_holdfast_v1_chat_proto_goTypes = []any{
-	(MessageKind)(0),                  // 0: holdfast.v1.MessageKind
-	(*Position)(nil),                  // 1: holdfast.v1.Position
-	(*Conversation)(nil),              // 2: holdfast.v1.Conversation
-	(*Message)(nil),                   // 3: holdfast.v1.Message
-	(*ChipPush)(nil),                  // 4: holdfast.v1.ChipPush
-	(*MessagePush)(nil),               // 5: holdfast.v1.MessagePush
-	(*OpenDirectRequest)(nil),         // 6: holdfast.v1.OpenDirectRequest
-	(*OpenDirectResponse)(nil),        // 7: holdfast.v1.OpenDirectResponse
-	(*ListConversationsRequest)(nil),  // 8: holdfast.v1.ListConversationsRequest
-	(*ListConversationsResponse)(nil), // 9: holdfast.v1.ListConversationsResponse
-	(*SendMessageRequest)(nil),        // 10: holdfast.v1.SendMessageRequest
-	(*SendMessageResponse)(nil),       // 11: holdfast.v1.SendMessageResponse
-	(*ListMessagesRequest)(nil),       // 12: holdfast.v1.ListMessagesRequest
-	(*ListMessagesResponse)(nil),      // 13: holdfast.v1.ListMessagesResponse
-	(*TraceMessageRequest)(nil),       // 14: holdfast.v1.TraceMessageRequest
-	(*TraceMessageResponse)(nil),      // 15: holdfast.v1.TraceMessageResponse
-	(*RetryDeliveryRequest)(nil),      // 16: holdfast.v1.RetryDeliveryRequest
-	(*RetryDeliveryResponse)(nil),     // 17: holdfast.v1.RetryDeliveryResponse
-	(*StopDeliveryRequest)(nil),       // 18: holdfast.v1.StopDeliveryRequest
-	(*StopDeliveryResponse)(nil),      // 19: holdfast.v1.StopDeliveryResponse
-	(*timestamppb.Timestamp)(nil),     // 20: google.protobuf.Timestamp
-	(Chip)(0),                         // 21: holdfast.v1.Chip
-	(*Delivery)(nil),                  // 22: holdfast.v1.Delivery
-	(*DeliveryTrace)(nil),             // 23: holdfast.v1.DeliveryTrace
+	(MessageKind)(0),                    // 0: holdfast.v1.MessageKind
+	(*Position)(nil),                    // 1: holdfast.v1.Position
+	(*Conversation)(nil),                // 2: holdfast.v1.Conversation
+	(*Message)(nil),                     // 3: holdfast.v1.Message
+	(*ChipPush)(nil),                    // 4: holdfast.v1.ChipPush
+	(*MessagePush)(nil),                 // 5: holdfast.v1.MessagePush
+	(*OpenDirectRequest)(nil),           // 6: holdfast.v1.OpenDirectRequest
+	(*OpenDirectResponse)(nil),          // 7: holdfast.v1.OpenDirectResponse
+	(*ListConversationsRequest)(nil),    // 8: holdfast.v1.ListConversationsRequest
+	(*ListConversationsResponse)(nil),   // 9: holdfast.v1.ListConversationsResponse
+	(*SendMessageRequest)(nil),          // 10: holdfast.v1.SendMessageRequest
+	(*SendMessageResponse)(nil),         // 11: holdfast.v1.SendMessageResponse
+	(*ListMessagesRequest)(nil),         // 12: holdfast.v1.ListMessagesRequest
+	(*ListMessagesResponse)(nil),        // 13: holdfast.v1.ListMessagesResponse
+	(*TraceMessageRequest)(nil),         // 14: holdfast.v1.TraceMessageRequest
+	(*TraceMessageResponse)(nil),        // 15: holdfast.v1.TraceMessageResponse
+	(*RetryDeliveryRequest)(nil),        // 16: holdfast.v1.RetryDeliveryRequest
+	(*RetryDeliveryResponse)(nil),       // 17: holdfast.v1.RetryDeliveryResponse
+	(*StopDeliveryRequest)(nil),         // 18: holdfast.v1.StopDeliveryRequest
+	(*StopDeliveryResponse)(nil),        // 19: holdfast.v1.StopDeliveryResponse
+	(*CreateChannelRequest)(nil),        // 20: holdfast.v1.CreateChannelRequest
+	(*CreateChannelResponse)(nil),       // 21: holdfast.v1.CreateChannelResponse
+	(*AddChannelMemberRequest)(nil),     // 22: holdfast.v1.AddChannelMemberRequest
+	(*AddChannelMemberResponse)(nil),    // 23: holdfast.v1.AddChannelMemberResponse
+	(*RemoveChannelMemberRequest)(nil),  // 24: holdfast.v1.RemoveChannelMemberRequest
+	(*RemoveChannelMemberResponse)(nil), // 25: holdfast.v1.RemoveChannelMemberResponse
+	(*PreviewMessageRequest)(nil),       // 26: holdfast.v1.PreviewMessageRequest
+	(*Wake)(nil),                        // 27: holdfast.v1.Wake
+	(*PreviewMessageResponse)(nil),      // 28: holdfast.v1.PreviewMessageResponse
+	(Role)(0),                           // 29: holdfast.v1.Role
+	(*timestamppb.Timestamp)(nil),       // 30: google.protobuf.Timestamp
+	(Chip)(0),                           // 31: holdfast.v1.Chip
+	(*Delivery)(nil),                    // 32: holdfast.v1.Delivery
+	(*DeliveryTrace)(nil),               // 33: holdfast.v1.DeliveryTrace
+	(WakeReason)(0),                     // 34: holdfast.v1.WakeReason
 }
 var file_holdfast_v1_chat_proto_depIdxs = []int32{
-	0,  // 0: holdfast.v1.Message.kind:type_name -> holdfast.v1.MessageKind
-	20, // 1: holdfast.v1.Message.created_at:type_name -> google.protobuf.Timestamp
-	21, // 2: holdfast.v1.Message.chip:type_name -> holdfast.v1.Chip
-	22, // 3: holdfast.v1.Message.deliveries:type_name -> holdfast.v1.Delivery
-	21, // 4: holdfast.v1.ChipPush.chip:type_name -> holdfast.v1.Chip
-	22, // 5: holdfast.v1.ChipPush.deliveries:type_name -> holdfast.v1.Delivery
-	1,  // 6: holdfast.v1.ChipPush.position:type_name -> holdfast.v1.Position
-	3,  // 7: holdfast.v1.MessagePush.message:type_name -> holdfast.v1.Message
-	1,  // 8: holdfast.v1.MessagePush.position:type_name -> holdfast.v1.Position
-	2,  // 9: holdfast.v1.OpenDirectResponse.conversation:type_name -> holdfast.v1.Conversation
-	2,  // 10: holdfast.v1.ListConversationsResponse.conversations:type_name -> holdfast.v1.Conversation
-	3,  // 11: holdfast.v1.SendMessageResponse.message:type_name -> holdfast.v1.Message
-	1,  // 12: holdfast.v1.SendMessageResponse.position:type_name -> holdfast.v1.Position
-	3,  // 13: holdfast.v1.ListMessagesResponse.messages:type_name -> holdfast.v1.Message
-	1,  // 14: holdfast.v1.ListMessagesResponse.position:type_name -> holdfast.v1.Position
-	3,  // 15: holdfast.v1.TraceMessageResponse.message:type_name -> holdfast.v1.Message
-	23, // 16: holdfast.v1.TraceMessageResponse.deliveries:type_name -> holdfast.v1.DeliveryTrace
-	22, // 17: holdfast.v1.RetryDeliveryResponse.delivery:type_name -> holdfast.v1.Delivery
-	22, // 18: holdfast.v1.StopDeliveryResponse.delivery:type_name -> holdfast.v1.Delivery
-	6,  // 19: holdfast.v1.ChatService.OpenDirect:input_type -> holdfast.v1.OpenDirectRequest
-	8,  // 20: holdfast.v1.ChatService.ListConversations:input_type -> holdfast.v1.ListConversationsRequest
-	10, // 21: holdfast.v1.ChatService.SendMessage:input_type -> holdfast.v1.SendMessageRequest
-	12, // 22: holdfast.v1.ChatService.ListMessages:input_type -> holdfast.v1.ListMessagesRequest
-	14, // 23: holdfast.v1.ChatService.TraceMessage:input_type -> holdfast.v1.TraceMessageRequest
-	16, // 24: holdfast.v1.ChatService.RetryDelivery:input_type -> holdfast.v1.RetryDeliveryRequest
-	18, // 25: holdfast.v1.ChatService.StopDelivery:input_type -> holdfast.v1.StopDeliveryRequest
-	7,  // 26: holdfast.v1.ChatService.OpenDirect:output_type -> holdfast.v1.OpenDirectResponse
-	9,  // 27: holdfast.v1.ChatService.ListConversations:output_type -> holdfast.v1.ListConversationsResponse
-	11, // 28: holdfast.v1.ChatService.SendMessage:output_type -> holdfast.v1.SendMessageResponse
-	13, // 29: holdfast.v1.ChatService.ListMessages:output_type -> holdfast.v1.ListMessagesResponse
-	15, // 30: holdfast.v1.ChatService.TraceMessage:output_type -> holdfast.v1.TraceMessageResponse
-	17, // 31: holdfast.v1.ChatService.RetryDelivery:output_type -> holdfast.v1.RetryDeliveryResponse
-	19, // 32: holdfast.v1.ChatService.StopDelivery:output_type -> holdfast.v1.StopDeliveryResponse
-	26, // [26:33] is the sub-list for method output_type
-	19, // [19:26] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	29, // 0: holdfast.v1.Conversation.posting_role:type_name -> holdfast.v1.Role
+	0,  // 1: holdfast.v1.Message.kind:type_name -> holdfast.v1.MessageKind
+	30, // 2: holdfast.v1.Message.created_at:type_name -> google.protobuf.Timestamp
+	31, // 3: holdfast.v1.Message.chip:type_name -> holdfast.v1.Chip
+	32, // 4: holdfast.v1.Message.deliveries:type_name -> holdfast.v1.Delivery
+	31, // 5: holdfast.v1.ChipPush.chip:type_name -> holdfast.v1.Chip
+	32, // 6: holdfast.v1.ChipPush.deliveries:type_name -> holdfast.v1.Delivery
+	1,  // 7: holdfast.v1.ChipPush.position:type_name -> holdfast.v1.Position
+	3,  // 8: holdfast.v1.MessagePush.message:type_name -> holdfast.v1.Message
+	1,  // 9: holdfast.v1.MessagePush.position:type_name -> holdfast.v1.Position
+	2,  // 10: holdfast.v1.OpenDirectResponse.conversation:type_name -> holdfast.v1.Conversation
+	2,  // 11: holdfast.v1.ListConversationsResponse.conversations:type_name -> holdfast.v1.Conversation
+	3,  // 12: holdfast.v1.SendMessageResponse.message:type_name -> holdfast.v1.Message
+	1,  // 13: holdfast.v1.SendMessageResponse.position:type_name -> holdfast.v1.Position
+	3,  // 14: holdfast.v1.ListMessagesResponse.messages:type_name -> holdfast.v1.Message
+	1,  // 15: holdfast.v1.ListMessagesResponse.position:type_name -> holdfast.v1.Position
+	3,  // 16: holdfast.v1.TraceMessageResponse.message:type_name -> holdfast.v1.Message
+	33, // 17: holdfast.v1.TraceMessageResponse.deliveries:type_name -> holdfast.v1.DeliveryTrace
+	32, // 18: holdfast.v1.RetryDeliveryResponse.delivery:type_name -> holdfast.v1.Delivery
+	32, // 19: holdfast.v1.StopDeliveryResponse.delivery:type_name -> holdfast.v1.Delivery
+	29, // 20: holdfast.v1.CreateChannelRequest.posting_role:type_name -> holdfast.v1.Role
+	2,  // 21: holdfast.v1.CreateChannelResponse.conversation:type_name -> holdfast.v1.Conversation
+	34, // 22: holdfast.v1.Wake.reason:type_name -> holdfast.v1.WakeReason
+	27, // 23: holdfast.v1.PreviewMessageResponse.wakes:type_name -> holdfast.v1.Wake
+	6,  // 24: holdfast.v1.ChatService.OpenDirect:input_type -> holdfast.v1.OpenDirectRequest
+	20, // 25: holdfast.v1.ChatService.CreateChannel:input_type -> holdfast.v1.CreateChannelRequest
+	22, // 26: holdfast.v1.ChatService.AddChannelMember:input_type -> holdfast.v1.AddChannelMemberRequest
+	24, // 27: holdfast.v1.ChatService.RemoveChannelMember:input_type -> holdfast.v1.RemoveChannelMemberRequest
+	26, // 28: holdfast.v1.ChatService.PreviewMessage:input_type -> holdfast.v1.PreviewMessageRequest
+	8,  // 29: holdfast.v1.ChatService.ListConversations:input_type -> holdfast.v1.ListConversationsRequest
+	10, // 30: holdfast.v1.ChatService.SendMessage:input_type -> holdfast.v1.SendMessageRequest
+	12, // 31: holdfast.v1.ChatService.ListMessages:input_type -> holdfast.v1.ListMessagesRequest
+	14, // 32: holdfast.v1.ChatService.TraceMessage:input_type -> holdfast.v1.TraceMessageRequest
+	16, // 33: holdfast.v1.ChatService.RetryDelivery:input_type -> holdfast.v1.RetryDeliveryRequest
+	18, // 34: holdfast.v1.ChatService.StopDelivery:input_type -> holdfast.v1.StopDeliveryRequest
+	7,  // 35: holdfast.v1.ChatService.OpenDirect:output_type -> holdfast.v1.OpenDirectResponse
+	21, // 36: holdfast.v1.ChatService.CreateChannel:output_type -> holdfast.v1.CreateChannelResponse
+	23, // 37: holdfast.v1.ChatService.AddChannelMember:output_type -> holdfast.v1.AddChannelMemberResponse
+	25, // 38: holdfast.v1.ChatService.RemoveChannelMember:output_type -> holdfast.v1.RemoveChannelMemberResponse
+	28, // 39: holdfast.v1.ChatService.PreviewMessage:output_type -> holdfast.v1.PreviewMessageResponse
+	9,  // 40: holdfast.v1.ChatService.ListConversations:output_type -> holdfast.v1.ListConversationsResponse
+	11, // 41: holdfast.v1.ChatService.SendMessage:output_type -> holdfast.v1.SendMessageResponse
+	13, // 42: holdfast.v1.ChatService.ListMessages:output_type -> holdfast.v1.ListMessagesResponse
+	15, // 43: holdfast.v1.ChatService.TraceMessage:output_type -> holdfast.v1.TraceMessageResponse
+	17, // 44: holdfast.v1.ChatService.RetryDelivery:output_type -> holdfast.v1.RetryDeliveryResponse
+	19, // 45: holdfast.v1.ChatService.StopDelivery:output_type -> holdfast.v1.StopDeliveryResponse
+	35, // [35:46] is the sub-list for method output_type
+	24, // [24:35] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_v1_chat_proto_init() }
@@ -1468,6 +2062,7 @@ func file_holdfast_v1_chat_proto_init() {
 	if File_holdfast_v1_chat_proto != nil {
 		return
 	}
+	file_holdfast_v1_account_proto_init()
 	file_holdfast_v1_delivery_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1475,7 +2070,7 @@ func file_holdfast_v1_chat_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_holdfast_v1_chat_proto_rawDesc), len(file_holdfast_v1_chat_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   19,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

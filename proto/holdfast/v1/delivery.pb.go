@@ -293,6 +293,13 @@ const (
 	WakeReason_WAKE_REASON_UNSPECIFIED    WakeReason = 0
 	WakeReason_WAKE_REASON_DIRECT_MESSAGE WakeReason = 1
 	WakeReason_WAKE_REASON_RETRY          WakeReason = 2
+	WakeReason_WAKE_REASON_MENTION        WakeReason = 3
+	// The message says @agents or @everyone.
+	WakeReason_WAKE_REASON_GROUP_MENTION WakeReason = 4
+	// It answers one of the agent's messages.
+	WakeReason_WAKE_REASON_REPLY WakeReason = 5
+	// It is in a thread in which the agent has posted.
+	WakeReason_WAKE_REASON_THREAD WakeReason = 6
 )
 
 // Enum value maps for WakeReason.
@@ -301,11 +308,19 @@ var (
 		0: "WAKE_REASON_UNSPECIFIED",
 		1: "WAKE_REASON_DIRECT_MESSAGE",
 		2: "WAKE_REASON_RETRY",
+		3: "WAKE_REASON_MENTION",
+		4: "WAKE_REASON_GROUP_MENTION",
+		5: "WAKE_REASON_REPLY",
+		6: "WAKE_REASON_THREAD",
 	}
 	WakeReason_value = map[string]int32{
 		"WAKE_REASON_UNSPECIFIED":    0,
 		"WAKE_REASON_DIRECT_MESSAGE": 1,
 		"WAKE_REASON_RETRY":          2,
+		"WAKE_REASON_MENTION":        3,
+		"WAKE_REASON_GROUP_MENTION":  4,
+		"WAKE_REASON_REPLY":          5,
+		"WAKE_REASON_THREAD":         6,
 	}
 )
 
@@ -791,12 +806,16 @@ const file_holdfast_v1_delivery_proto_rawDesc = "" +
 	"\fCHIP_WORKING\x10\x04\x12\x11\n" +
 	"\rCHIP_RETRYING\x10\x05\x12\x10\n" +
 	"\fCHIP_OFFLINE\x10\x06\x12\x0f\n" +
-	"\vCHIP_FAILED\x10\a*`\n" +
+	"\vCHIP_FAILED\x10\a*\xc7\x01\n" +
 	"\n" +
 	"WakeReason\x12\x1b\n" +
 	"\x17WAKE_REASON_UNSPECIFIED\x10\x00\x12\x1e\n" +
 	"\x1aWAKE_REASON_DIRECT_MESSAGE\x10\x01\x12\x15\n" +
-	"\x11WAKE_REASON_RETRY\x10\x02*\xa4\x03\n" +
+	"\x11WAKE_REASON_RETRY\x10\x02\x12\x17\n" +
+	"\x13WAKE_REASON_MENTION\x10\x03\x12\x1d\n" +
+	"\x19WAKE_REASON_GROUP_MENTION\x10\x04\x12\x15\n" +
+	"\x11WAKE_REASON_REPLY\x10\x05\x12\x16\n" +
+	"\x12WAKE_REASON_THREAD\x10\x06*\xa4\x03\n" +
 	"\bStepKind\x12\x19\n" +
 	"\x15STEP_KIND_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10STEP_KIND_QUEUED\x10\x01\x12\x15\n" +

@@ -27,10 +27,13 @@ type Conversation struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
 	Id             string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
-	// The two sides of a direct conversation.
-	UserId        string `protobuf:"bytes,3,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
-	AgentId       string `protobuf:"bytes,4,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
-	ConnectorId   string `protobuf:"bytes,5,opt,name=connector_id,json=connectorId,proto3" json:"connector_id,omitempty"`
+	// Who may read it. An open channel lists nobody, since all may.
+	MemberIds []string `protobuf:"bytes,3,rep,name=member_ids,json=memberIds,proto3" json:"member_ids,omitempty"`
+	// The agent of a direct conversation.
+	AgentId     string `protobuf:"bytes,4,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
+	ConnectorId string `protobuf:"bytes,5,opt,name=connector_id,json=connectorId,proto3" json:"connector_id,omitempty"`
+	// Not set for a direct conversation.
+	Channel       *Channel `protobuf:"bytes,6,opt,name=channel,proto3" json:"channel,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -79,11 +82,11 @@ func (x *Conversation) GetId() string {
 	return ""
 }
 
-func (x *Conversation) GetUserId() string {
+func (x *Conversation) GetMemberIds() []string {
 	if x != nil {
-		return x.UserId
+		return x.MemberIds
 	}
-	return ""
+	return nil
 }
 
 func (x *Conversation) GetAgentId() string {
@@ -100,6 +103,150 @@ func (x *Conversation) GetConnectorId() string {
 	return ""
 }
 
+func (x *Conversation) GetChannel() *Channel {
+	if x != nil {
+		return x.Channel
+	}
+	return nil
+}
+
+type Channel struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Name        string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Private     bool                   `protobuf:"varint,2,opt,name=private,proto3" json:"private,omitempty"`
+	CreatorId   string                 `protobuf:"bytes,3,opt,name=creator_id,json=creatorId,proto3" json:"creator_id,omitempty"`
+	PostingRole v1.Role                `protobuf:"varint,4,opt,name=posting_role,json=postingRole,proto3,enum=holdfast.v1.Role" json:"posting_role,omitempty"`
+	// Nothing here wakes an agent.
+	Announcements bool `protobuf:"varint,5,opt,name=announcements,proto3" json:"announcements,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Channel) Reset() {
+	*x = Channel{}
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Channel) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Channel) ProtoMessage() {}
+
+func (x *Channel) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Channel.ProtoReflect.Descriptor instead.
+func (*Channel) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Channel) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Channel) GetPrivate() bool {
+	if x != nil {
+		return x.Private
+	}
+	return false
+}
+
+func (x *Channel) GetCreatorId() string {
+	if x != nil {
+		return x.CreatorId
+	}
+	return ""
+}
+
+func (x *Channel) GetPostingRole() v1.Role {
+	if x != nil {
+		return x.PostingRole
+	}
+	return v1.Role(0)
+}
+
+func (x *Channel) GetAnnouncements() bool {
+	if x != nil {
+		return x.Announcements
+	}
+	return false
+}
+
+type ChannelMembership struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	UserId        string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	Belongs       bool                   `protobuf:"varint,2,opt,name=belongs,proto3" json:"belongs,omitempty"`
+	ById          string                 `protobuf:"bytes,3,opt,name=by_id,json=byId,proto3" json:"by_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ChannelMembership) Reset() {
+	*x = ChannelMembership{}
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChannelMembership) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChannelMembership) ProtoMessage() {}
+
+func (x *ChannelMembership) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChannelMembership.ProtoReflect.Descriptor instead.
+func (*ChannelMembership) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *ChannelMembership) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *ChannelMembership) GetBelongs() bool {
+	if x != nil {
+		return x.Belongs
+	}
+	return false
+}
+
+func (x *ChannelMembership) GetById() string {
+	if x != nil {
+		return x.ById
+	}
+	return ""
+}
+
 // A message and its routing. Its text is the sealed record that bears its id.
 type MessageStored struct {
 	state           protoimpl.MessageState `protogen:"open.v1"`
@@ -110,17 +257,19 @@ type MessageStored struct {
 	ClientMessageId string                 `protobuf:"bytes,5,opt,name=client_message_id,json=clientMessageId,proto3" json:"client_message_id,omitempty"`
 	Routes          []*Route               `protobuf:"bytes,6,rep,name=routes,proto3" json:"routes,omitempty"`
 	// For an agent's message: the delivery that it answers.
-	DeliveryId    string `protobuf:"bytes,7,opt,name=delivery_id,json=deliveryId,proto3" json:"delivery_id,omitempty"`
-	FirstPartId   string `protobuf:"bytes,8,opt,name=first_part_id,json=firstPartId,proto3" json:"first_part_id,omitempty"`
-	Part          int32  `protobuf:"varint,9,opt,name=part,proto3" json:"part,omitempty"`
-	Parts         int32  `protobuf:"varint,10,opt,name=parts,proto3" json:"parts,omitempty"`
+	DeliveryId  string `protobuf:"bytes,7,opt,name=delivery_id,json=deliveryId,proto3" json:"delivery_id,omitempty"`
+	FirstPartId string `protobuf:"bytes,8,opt,name=first_part_id,json=firstPartId,proto3" json:"first_part_id,omitempty"`
+	Part        int32  `protobuf:"varint,9,opt,name=part,proto3" json:"part,omitempty"`
+	Parts       int32  `protobuf:"varint,10,opt,name=parts,proto3" json:"parts,omitempty"`
+	// For a person's message: the message that it answers.
+	ReplyToId     string `protobuf:"bytes,11,opt,name=reply_to_id,json=replyToId,proto3" json:"reply_to_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *MessageStored) Reset() {
 	*x = MessageStored{}
-	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[1]
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -132,7 +281,7 @@ func (x *MessageStored) String() string {
 func (*MessageStored) ProtoMessage() {}
 
 func (x *MessageStored) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[1]
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -145,7 +294,7 @@ func (x *MessageStored) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MessageStored.ProtoReflect.Descriptor instead.
 func (*MessageStored) Descriptor() ([]byte, []int) {
-	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{1}
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *MessageStored) GetId() string {
@@ -218,6 +367,13 @@ func (x *MessageStored) GetParts() int32 {
 	return 0
 }
 
+func (x *MessageStored) GetReplyToId() string {
+	if x != nil {
+		return x.ReplyToId
+	}
+	return ""
+}
+
 type RetryRequested struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Route         *Route                 `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
@@ -228,7 +384,7 @@ type RetryRequested struct {
 
 func (x *RetryRequested) Reset() {
 	*x = RetryRequested{}
-	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[2]
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -240,7 +396,7 @@ func (x *RetryRequested) String() string {
 func (*RetryRequested) ProtoMessage() {}
 
 func (x *RetryRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[2]
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -253,7 +409,7 @@ func (x *RetryRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryRequested.ProtoReflect.Descriptor instead.
 func (*RetryRequested) Descriptor() ([]byte, []int) {
-	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{2}
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *RetryRequested) GetRoute() *Route {
@@ -281,7 +437,7 @@ type ReplyPromoted struct {
 
 func (x *ReplyPromoted) Reset() {
 	*x = ReplyPromoted{}
-	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[3]
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -293,7 +449,7 @@ func (x *ReplyPromoted) String() string {
 func (*ReplyPromoted) ProtoMessage() {}
 
 func (x *ReplyPromoted) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[3]
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -306,7 +462,7 @@ func (x *ReplyPromoted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplyPromoted.ProtoReflect.Descriptor instead.
 func (*ReplyPromoted) Descriptor() ([]byte, []int) {
-	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{3}
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ReplyPromoted) GetMessageId() string {
@@ -327,13 +483,26 @@ var File_holdfast_journal_v1_conversation_proto protoreflect.FileDescriptor
 
 const file_holdfast_journal_v1_conversation_proto_rawDesc = "" +
 	"\n" +
-	"&holdfast/journal/v1/conversation.proto\x12\x13holdfast.journal.v1\x1a\x1eholdfast/journal/v1/lane.proto\x1a\x16holdfast/v1/chat.proto\"\x9e\x01\n" +
+	"&holdfast/journal/v1/conversation.proto\x12\x13holdfast.journal.v1\x1a\x1eholdfast/journal/v1/lane.proto\x1a\x19holdfast/v1/account.proto\x1a\x16holdfast/v1/chat.proto\"\xdc\x01\n" +
 	"\fConversation\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x0e\n" +
-	"\x02id\x18\x02 \x01(\tR\x02id\x12\x17\n" +
-	"\auser_id\x18\x03 \x01(\tR\x06userId\x12\x19\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12\x1d\n" +
+	"\n" +
+	"member_ids\x18\x03 \x03(\tR\tmemberIds\x12\x19\n" +
 	"\bagent_id\x18\x04 \x01(\tR\aagentId\x12!\n" +
-	"\fconnector_id\x18\x05 \x01(\tR\vconnectorId\"\xd6\x02\n" +
+	"\fconnector_id\x18\x05 \x01(\tR\vconnectorId\x126\n" +
+	"\achannel\x18\x06 \x01(\v2\x1c.holdfast.journal.v1.ChannelR\achannel\"\xb2\x01\n" +
+	"\aChannel\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
+	"\aprivate\x18\x02 \x01(\bR\aprivate\x12\x1d\n" +
+	"\n" +
+	"creator_id\x18\x03 \x01(\tR\tcreatorId\x124\n" +
+	"\fposting_role\x18\x04 \x01(\x0e2\x11.holdfast.v1.RoleR\vpostingRole\x12$\n" +
+	"\rannouncements\x18\x05 \x01(\bR\rannouncements\"[\n" +
+	"\x11ChannelMembership\x12\x17\n" +
+	"\auser_id\x18\x01 \x01(\tR\x06userId\x12\x18\n" +
+	"\abelongs\x18\x02 \x01(\bR\abelongs\x12\x13\n" +
+	"\x05by_id\x18\x03 \x01(\tR\x04byId\"\xf6\x02\n" +
 	"\rMessageStored\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12,\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x18.holdfast.v1.MessageKindR\x04kind\x12\x1b\n" +
@@ -346,7 +515,8 @@ const file_holdfast_journal_v1_conversation_proto_rawDesc = "" +
 	"\rfirst_part_id\x18\b \x01(\tR\vfirstPartId\x12\x12\n" +
 	"\x04part\x18\t \x01(\x05R\x04part\x12\x14\n" +
 	"\x05parts\x18\n" +
-	" \x01(\x05R\x05parts\"[\n" +
+	" \x01(\x05R\x05parts\x12\x1e\n" +
+	"\vreply_to_id\x18\v \x01(\tR\treplyToId\"[\n" +
 	"\x0eRetryRequested\x120\n" +
 	"\x05route\x18\x01 \x01(\v2\x1a.holdfast.journal.v1.RouteR\x05route\x12\x17\n" +
 	"\auser_id\x18\x02 \x01(\tR\x06userId\"R\n" +
@@ -368,24 +538,29 @@ func file_holdfast_journal_v1_conversation_proto_rawDescGZIP() []byte {
 	return file_holdfast_journal_v1_conversation_proto_rawDescData
 }
 
-var file_holdfast_journal_v1_conversation_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_holdfast_journal_v1_conversation_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_holdfast_journal_v1_conversation_proto_goTypes = []any{
-	(*Conversation)(nil),   // 0: holdfast.journal.v1.Conversation
-	(*MessageStored)(nil),  // 1: holdfast.journal.v1.MessageStored
-	(*RetryRequested)(nil), // 2: holdfast.journal.v1.RetryRequested
-	(*ReplyPromoted)(nil),  // 3: holdfast.journal.v1.ReplyPromoted
-	(v1.MessageKind)(0),    // 4: holdfast.v1.MessageKind
-	(*Route)(nil),          // 5: holdfast.journal.v1.Route
+	(*Conversation)(nil),      // 0: holdfast.journal.v1.Conversation
+	(*Channel)(nil),           // 1: holdfast.journal.v1.Channel
+	(*ChannelMembership)(nil), // 2: holdfast.journal.v1.ChannelMembership
+	(*MessageStored)(nil),     // 3: holdfast.journal.v1.MessageStored
+	(*RetryRequested)(nil),    // 4: holdfast.journal.v1.RetryRequested
+	(*ReplyPromoted)(nil),     // 5: holdfast.journal.v1.ReplyPromoted
+	(v1.Role)(0),              // 6: holdfast.v1.Role
+	(v1.MessageKind)(0),       // 7: holdfast.v1.MessageKind
+	(*Route)(nil),             // 8: holdfast.journal.v1.Route
 }
 var file_holdfast_journal_v1_conversation_proto_depIdxs = []int32{
-	4, // 0: holdfast.journal.v1.MessageStored.kind:type_name -> holdfast.v1.MessageKind
-	5, // 1: holdfast.journal.v1.MessageStored.routes:type_name -> holdfast.journal.v1.Route
-	5, // 2: holdfast.journal.v1.RetryRequested.route:type_name -> holdfast.journal.v1.Route
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	1, // 0: holdfast.journal.v1.Conversation.channel:type_name -> holdfast.journal.v1.Channel
+	6, // 1: holdfast.journal.v1.Channel.posting_role:type_name -> holdfast.v1.Role
+	7, // 2: holdfast.journal.v1.MessageStored.kind:type_name -> holdfast.v1.MessageKind
+	8, // 3: holdfast.journal.v1.MessageStored.routes:type_name -> holdfast.journal.v1.Route
+	8, // 4: holdfast.journal.v1.RetryRequested.route:type_name -> holdfast.journal.v1.Route
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_journal_v1_conversation_proto_init() }
@@ -400,7 +575,7 @@ func file_holdfast_journal_v1_conversation_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_holdfast_journal_v1_conversation_proto_rawDesc), len(file_holdfast_journal_v1_conversation_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -202,6 +202,7 @@ type NewOrganization struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Owner         *Member                `protobuf:"bytes,2,opt,name=owner,proto3" json:"owner,omitempty"`
+	Id            string                 `protobuf:"bytes,3,opt,name=id,proto3" json:"id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -248,6 +249,13 @@ func (x *NewOrganization) GetOwner() *Member {
 		return x.Owner
 	}
 	return nil
+}
+
+func (x *NewOrganization) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
 }
 
 type Invite struct {
@@ -495,10 +503,11 @@ const file_holdfast_journal_v1_organization_proto_rawDesc = "" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12%\n" +
 	"\x04role\x18\x03 \x01(\x0e2\x11.holdfast.v1.RoleR\x04role\")\n" +
 	"\x13OrganizationCreated\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\"X\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\"h\n" +
 	"\x0fNewOrganization\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x121\n" +
-	"\x05owner\x18\x02 \x01(\v2\x1b.holdfast.journal.v1.MemberR\x05owner\"\x81\x01\n" +
+	"\x05owner\x18\x02 \x01(\v2\x1b.holdfast.journal.v1.MemberR\x05owner\x12\x0e\n" +
+	"\x02id\x18\x03 \x01(\tR\x02id\"\x81\x01\n" +
 	"\x06Invite\x12\x12\n" +
 	"\x04hash\x18\x01 \x01(\fR\x04hash\x12%\n" +
 	"\x04role\x18\x02 \x01(\x0e2\x11.holdfast.v1.RoleR\x04role\x12\x1d\n" +

@@ -152,6 +152,7 @@ type Event struct {
 	//	*Event_ConversationOpened
 	//	*Event_RetryRequested
 	//	*Event_ReplyPromoted
+	//	*Event_ChannelMembershipChanged
 	//	*Event_ConnectorCreated
 	//	*Event_SetupCodeIssued
 	//	*Event_ConnectorPaired
@@ -282,6 +283,15 @@ func (x *Event) GetReplyPromoted() *ReplyPromoted {
 	if x != nil {
 		if x, ok := x.Body.(*Event_ReplyPromoted); ok {
 			return x.ReplyPromoted
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetChannelMembershipChanged() *ChannelMembership {
+	if x != nil {
+		if x, ok := x.Body.(*Event_ChannelMembershipChanged); ok {
+			return x.ChannelMembershipChanged
 		}
 	}
 	return nil
@@ -526,6 +536,10 @@ type Event_ReplyPromoted struct {
 	ReplyPromoted *ReplyPromoted `protobuf:"bytes,8,opt,name=reply_promoted,json=replyPromoted,proto3,oneof"`
 }
 
+type Event_ChannelMembershipChanged struct {
+	ChannelMembershipChanged *ChannelMembership `protobuf:"bytes,9,opt,name=channel_membership_changed,json=channelMembershipChanged,proto3,oneof"`
+}
+
 type Event_ConnectorCreated struct {
 	ConnectorCreated *ConnectorCreated `protobuf:"bytes,20,opt,name=connector_created,json=connectorCreated,proto3,oneof"`
 }
@@ -632,6 +646,8 @@ func (*Event_RetryRequested) isEvent_Body() {}
 
 func (*Event_ReplyPromoted) isEvent_Body() {}
 
+func (*Event_ChannelMembershipChanged) isEvent_Body() {}
+
 func (*Event_ConnectorCreated) isEvent_Body() {}
 
 func (*Event_SetupCodeIssued) isEvent_Body() {}
@@ -691,6 +707,8 @@ type Handoff struct {
 	//	*Handoff_CreateAccount
 	//	*Handoff_CreateOrganization
 	//	*Handoff_HandOver
+	//	*Handoff_Open
+	//	*Handoff_Leave
 	Body          isHandoff_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -792,6 +810,24 @@ func (x *Handoff) GetHandOver() *Handover {
 	return nil
 }
 
+func (x *Handoff) GetOpen() *Conversation {
+	if x != nil {
+		if x, ok := x.Body.(*Handoff_Open); ok {
+			return x.Open
+		}
+	}
+	return nil
+}
+
+func (x *Handoff) GetLeave() *ChannelMembership {
+	if x != nil {
+		if x, ok := x.Body.(*Handoff_Leave); ok {
+			return x.Leave
+		}
+	}
+	return nil
+}
+
 type isHandoff_Body interface {
 	isHandoff_Body()
 }
@@ -817,6 +853,14 @@ type Handoff_HandOver struct {
 	HandOver *Handover `protobuf:"bytes,7,opt,name=hand_over,json=handOver,proto3,oneof"`
 }
 
+type Handoff_Open struct {
+	Open *Conversation `protobuf:"bytes,8,opt,name=open,proto3,oneof"`
+}
+
+type Handoff_Leave struct {
+	Leave *ChannelMembership `protobuf:"bytes,9,opt,name=leave,proto3,oneof"`
+}
+
 func (*Handoff_Queue) isHandoff_Body() {}
 
 func (*Handoff_Report) isHandoff_Body() {}
@@ -826,6 +870,10 @@ func (*Handoff_CreateAccount) isHandoff_Body() {}
 func (*Handoff_CreateOrganization) isHandoff_Body() {}
 
 func (*Handoff_HandOver) isHandoff_Body() {}
+
+func (*Handoff_Open) isHandoff_Body() {}
+
+func (*Handoff_Leave) isHandoff_Body() {}
 
 type Mark struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1142,7 +1190,7 @@ const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"deadlineMs\x129\n" +
 	"\bsnapshot\x18\b \x01(\v2\x1d.holdfast.journal.v1.SnapshotR\bsnapshot\x12\x1d\n" +
 	"\n" +
-	"text_count\x18\t \x01(\rR\ttextCount\"\x88\x12\n" +
+	"text_count\x18\t \x01(\rR\ttextCount\"\xf0\x12\n" +
 	"\x05Event\x12\x13\n" +
 	"\x05at_ms\x18\x01 \x01(\x03R\x04atMs\x12K\n" +
 	"\x0emessage_stored\x18\x02 \x01(\v2\".holdfast.journal.v1.MessageStoredH\x00R\rmessageStored\x12/\n" +
@@ -1151,7 +1199,8 @@ const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"\flink_changed\x18\x05 \x01(\v2\x19.holdfast.journal.v1.LinkH\x00R\vlinkChanged\x12T\n" +
 	"\x13conversation_opened\x18\x06 \x01(\v2!.holdfast.journal.v1.ConversationH\x00R\x12conversationOpened\x12N\n" +
 	"\x0fretry_requested\x18\a \x01(\v2#.holdfast.journal.v1.RetryRequestedH\x00R\x0eretryRequested\x12K\n" +
-	"\x0ereply_promoted\x18\b \x01(\v2\".holdfast.journal.v1.ReplyPromotedH\x00R\rreplyPromoted\x12T\n" +
+	"\x0ereply_promoted\x18\b \x01(\v2\".holdfast.journal.v1.ReplyPromotedH\x00R\rreplyPromoted\x12f\n" +
+	"\x1achannel_membership_changed\x18\t \x01(\v2&.holdfast.journal.v1.ChannelMembershipH\x00R\x18channelMembershipChanged\x12T\n" +
 	"\x11connector_created\x18\x14 \x01(\v2%.holdfast.journal.v1.ConnectorCreatedH\x00R\x10connectorCreated\x12L\n" +
 	"\x11setup_code_issued\x18\x15 \x01(\v2\x1e.holdfast.journal.v1.SetupCodeH\x00R\x0fsetupCodeIssued\x12I\n" +
 	"\x10connector_paired\x18\x16 \x01(\v2\x1c.holdfast.journal.v1.PairingH\x00R\x0fconnectorPaired\x12W\n" +
@@ -1176,7 +1225,7 @@ const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"inviteUsed\x12E\n" +
 	"\frole_changed\x181 \x01(\v2 .holdfast.journal.v1.RoleChangedH\x00R\vroleChanged\x12K\n" +
 	"\x0emember_removed\x182 \x01(\v2\".holdfast.journal.v1.MemberRemovedH\x00R\rmemberRemovedB\x06\n" +
-	"\x04body\"\x83\x03\n" +
+	"\x04body\"\xfc\x03\n" +
 	"\aHandoff\x12\x0e\n" +
 	"\x02to\x18\x01 \x01(\tR\x02to\x12\x16\n" +
 	"\x06number\x18\x02 \x01(\x04R\x06number\x122\n" +
@@ -1184,7 +1233,9 @@ const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"\x06report\x18\x04 \x01(\v2\x19.holdfast.journal.v1.StepH\x00R\x06report\x12H\n" +
 	"\x0ecreate_account\x18\x05 \x01(\v2\x1f.holdfast.journal.v1.NewAccountH\x00R\rcreateAccount\x12W\n" +
 	"\x13create_organization\x18\x06 \x01(\v2$.holdfast.journal.v1.NewOrganizationH\x00R\x12createOrganization\x12<\n" +
-	"\thand_over\x18\a \x01(\v2\x1d.holdfast.journal.v1.HandoverH\x00R\bhandOverB\x06\n" +
+	"\thand_over\x18\a \x01(\v2\x1d.holdfast.journal.v1.HandoverH\x00R\bhandOver\x127\n" +
+	"\x04open\x18\b \x01(\v2!.holdfast.journal.v1.ConversationH\x00R\x04open\x12>\n" +
+	"\x05leave\x18\t \x01(\v2&.holdfast.journal.v1.ChannelMembershipH\x00R\x05leaveB\x06\n" +
 	"\x04body\"2\n" +
 	"\x04Mark\x12\x12\n" +
 	"\x04peer\x18\x01 \x01(\tR\x04peer\x12\x16\n" +
@@ -1239,31 +1290,32 @@ var file_holdfast_journal_v1_record_proto_goTypes = []any{
 	(*Conversation)(nil),        // 12: holdfast.journal.v1.Conversation
 	(*RetryRequested)(nil),      // 13: holdfast.journal.v1.RetryRequested
 	(*ReplyPromoted)(nil),       // 14: holdfast.journal.v1.ReplyPromoted
-	(*ConnectorCreated)(nil),    // 15: holdfast.journal.v1.ConnectorCreated
-	(*SetupCode)(nil),           // 16: holdfast.journal.v1.SetupCode
-	(*Pairing)(nil),             // 17: holdfast.journal.v1.Pairing
-	(*FoundIncompatible)(nil),   // 18: holdfast.journal.v1.FoundIncompatible
-	(*SocketOpened)(nil),        // 19: holdfast.journal.v1.SocketOpened
-	(*AgentsAnnounced)(nil),     // 20: holdfast.journal.v1.AgentsAnnounced
-	(*SocketReady)(nil),         // 21: holdfast.journal.v1.SocketReady
-	(*SocketClosed)(nil),        // 22: holdfast.journal.v1.SocketClosed
-	(*ConnectorRenamed)(nil),    // 23: holdfast.journal.v1.ConnectorRenamed
-	(*ConnectorRevoked)(nil),    // 24: holdfast.journal.v1.ConnectorRevoked
-	(*Handover)(nil),            // 25: holdfast.journal.v1.Handover
-	(*AgentShared)(nil),         // 26: holdfast.journal.v1.AgentShared
-	(*Installation)(nil),        // 27: holdfast.journal.v1.Installation
-	(*Profile)(nil),             // 28: holdfast.journal.v1.Profile
-	(*Token)(nil),               // 29: holdfast.journal.v1.Token
-	(*OrganizationCreated)(nil), // 30: holdfast.journal.v1.OrganizationCreated
-	(*Member)(nil),              // 31: holdfast.journal.v1.Member
-	(*TokensRevoked)(nil),       // 32: holdfast.journal.v1.TokensRevoked
-	(*PasswordChanged)(nil),     // 33: holdfast.journal.v1.PasswordChanged
-	(*Invite)(nil),              // 34: holdfast.journal.v1.Invite
-	(*InviteUsed)(nil),          // 35: holdfast.journal.v1.InviteUsed
-	(*RoleChanged)(nil),         // 36: holdfast.journal.v1.RoleChanged
-	(*MemberRemoved)(nil),       // 37: holdfast.journal.v1.MemberRemoved
-	(*NewAccount)(nil),          // 38: holdfast.journal.v1.NewAccount
-	(*NewOrganization)(nil),     // 39: holdfast.journal.v1.NewOrganization
+	(*ChannelMembership)(nil),   // 15: holdfast.journal.v1.ChannelMembership
+	(*ConnectorCreated)(nil),    // 16: holdfast.journal.v1.ConnectorCreated
+	(*SetupCode)(nil),           // 17: holdfast.journal.v1.SetupCode
+	(*Pairing)(nil),             // 18: holdfast.journal.v1.Pairing
+	(*FoundIncompatible)(nil),   // 19: holdfast.journal.v1.FoundIncompatible
+	(*SocketOpened)(nil),        // 20: holdfast.journal.v1.SocketOpened
+	(*AgentsAnnounced)(nil),     // 21: holdfast.journal.v1.AgentsAnnounced
+	(*SocketReady)(nil),         // 22: holdfast.journal.v1.SocketReady
+	(*SocketClosed)(nil),        // 23: holdfast.journal.v1.SocketClosed
+	(*ConnectorRenamed)(nil),    // 24: holdfast.journal.v1.ConnectorRenamed
+	(*ConnectorRevoked)(nil),    // 25: holdfast.journal.v1.ConnectorRevoked
+	(*Handover)(nil),            // 26: holdfast.journal.v1.Handover
+	(*AgentShared)(nil),         // 27: holdfast.journal.v1.AgentShared
+	(*Installation)(nil),        // 28: holdfast.journal.v1.Installation
+	(*Profile)(nil),             // 29: holdfast.journal.v1.Profile
+	(*Token)(nil),               // 30: holdfast.journal.v1.Token
+	(*OrganizationCreated)(nil), // 31: holdfast.journal.v1.OrganizationCreated
+	(*Member)(nil),              // 32: holdfast.journal.v1.Member
+	(*TokensRevoked)(nil),       // 33: holdfast.journal.v1.TokensRevoked
+	(*PasswordChanged)(nil),     // 34: holdfast.journal.v1.PasswordChanged
+	(*Invite)(nil),              // 35: holdfast.journal.v1.Invite
+	(*InviteUsed)(nil),          // 36: holdfast.journal.v1.InviteUsed
+	(*RoleChanged)(nil),         // 37: holdfast.journal.v1.RoleChanged
+	(*MemberRemoved)(nil),       // 38: holdfast.journal.v1.MemberRemoved
+	(*NewAccount)(nil),          // 39: holdfast.journal.v1.NewAccount
+	(*NewOrganization)(nil),     // 40: holdfast.journal.v1.NewOrganization
 }
 var file_holdfast_journal_v1_record_proto_depIdxs = []int32{
 	1,  // 0: holdfast.journal.v1.Record.events:type_name -> holdfast.journal.v1.Event
@@ -1278,45 +1330,48 @@ var file_holdfast_journal_v1_record_proto_depIdxs = []int32{
 	12, // 9: holdfast.journal.v1.Event.conversation_opened:type_name -> holdfast.journal.v1.Conversation
 	13, // 10: holdfast.journal.v1.Event.retry_requested:type_name -> holdfast.journal.v1.RetryRequested
 	14, // 11: holdfast.journal.v1.Event.reply_promoted:type_name -> holdfast.journal.v1.ReplyPromoted
-	15, // 12: holdfast.journal.v1.Event.connector_created:type_name -> holdfast.journal.v1.ConnectorCreated
-	16, // 13: holdfast.journal.v1.Event.setup_code_issued:type_name -> holdfast.journal.v1.SetupCode
-	17, // 14: holdfast.journal.v1.Event.connector_paired:type_name -> holdfast.journal.v1.Pairing
-	18, // 15: holdfast.journal.v1.Event.found_incompatible:type_name -> holdfast.journal.v1.FoundIncompatible
-	19, // 16: holdfast.journal.v1.Event.socket_opened:type_name -> holdfast.journal.v1.SocketOpened
-	20, // 17: holdfast.journal.v1.Event.agents_announced:type_name -> holdfast.journal.v1.AgentsAnnounced
-	21, // 18: holdfast.journal.v1.Event.socket_ready:type_name -> holdfast.journal.v1.SocketReady
-	22, // 19: holdfast.journal.v1.Event.socket_closed:type_name -> holdfast.journal.v1.SocketClosed
-	23, // 20: holdfast.journal.v1.Event.connector_renamed:type_name -> holdfast.journal.v1.ConnectorRenamed
-	24, // 21: holdfast.journal.v1.Event.connector_revoked:type_name -> holdfast.journal.v1.ConnectorRevoked
-	25, // 22: holdfast.journal.v1.Event.connector_handed_over:type_name -> holdfast.journal.v1.Handover
-	26, // 23: holdfast.journal.v1.Event.agent_shared:type_name -> holdfast.journal.v1.AgentShared
-	27, // 24: holdfast.journal.v1.Event.installed:type_name -> holdfast.journal.v1.Installation
-	28, // 25: holdfast.journal.v1.Event.account_created:type_name -> holdfast.journal.v1.Profile
-	29, // 26: holdfast.journal.v1.Event.token_issued:type_name -> holdfast.journal.v1.Token
-	30, // 27: holdfast.journal.v1.Event.organization_created:type_name -> holdfast.journal.v1.OrganizationCreated
-	31, // 28: holdfast.journal.v1.Event.member_joined:type_name -> holdfast.journal.v1.Member
-	32, // 29: holdfast.journal.v1.Event.tokens_revoked:type_name -> holdfast.journal.v1.TokensRevoked
-	33, // 30: holdfast.journal.v1.Event.password_changed:type_name -> holdfast.journal.v1.PasswordChanged
-	34, // 31: holdfast.journal.v1.Event.invite_created:type_name -> holdfast.journal.v1.Invite
-	35, // 32: holdfast.journal.v1.Event.invite_used:type_name -> holdfast.journal.v1.InviteUsed
-	36, // 33: holdfast.journal.v1.Event.role_changed:type_name -> holdfast.journal.v1.RoleChanged
-	37, // 34: holdfast.journal.v1.Event.member_removed:type_name -> holdfast.journal.v1.MemberRemoved
-	10, // 35: holdfast.journal.v1.Handoff.queue:type_name -> holdfast.journal.v1.Route
-	9,  // 36: holdfast.journal.v1.Handoff.report:type_name -> holdfast.journal.v1.Step
-	38, // 37: holdfast.journal.v1.Handoff.create_account:type_name -> holdfast.journal.v1.NewAccount
-	39, // 38: holdfast.journal.v1.Handoff.create_organization:type_name -> holdfast.journal.v1.NewOrganization
-	25, // 39: holdfast.journal.v1.Handoff.hand_over:type_name -> holdfast.journal.v1.Handover
-	2,  // 40: holdfast.journal.v1.Snapshot.owed:type_name -> holdfast.journal.v1.Handoff
-	3,  // 41: holdfast.journal.v1.Snapshot.applied:type_name -> holdfast.journal.v1.Mark
-	3,  // 42: holdfast.journal.v1.Snapshot.issued:type_name -> holdfast.journal.v1.Mark
-	1,  // 43: holdfast.journal.v1.Decision.events:type_name -> holdfast.journal.v1.Event
-	2,  // 44: holdfast.journal.v1.Decision.handoffs:type_name -> holdfast.journal.v1.Handoff
-	6,  // 45: holdfast.journal.v1.Decision.texts:type_name -> holdfast.journal.v1.Text
-	46, // [46:46] is the sub-list for method output_type
-	46, // [46:46] is the sub-list for method input_type
-	46, // [46:46] is the sub-list for extension type_name
-	46, // [46:46] is the sub-list for extension extendee
-	0,  // [0:46] is the sub-list for field type_name
+	15, // 12: holdfast.journal.v1.Event.channel_membership_changed:type_name -> holdfast.journal.v1.ChannelMembership
+	16, // 13: holdfast.journal.v1.Event.connector_created:type_name -> holdfast.journal.v1.ConnectorCreated
+	17, // 14: holdfast.journal.v1.Event.setup_code_issued:type_name -> holdfast.journal.v1.SetupCode
+	18, // 15: holdfast.journal.v1.Event.connector_paired:type_name -> holdfast.journal.v1.Pairing
+	19, // 16: holdfast.journal.v1.Event.found_incompatible:type_name -> holdfast.journal.v1.FoundIncompatible
+	20, // 17: holdfast.journal.v1.Event.socket_opened:type_name -> holdfast.journal.v1.SocketOpened
+	21, // 18: holdfast.journal.v1.Event.agents_announced:type_name -> holdfast.journal.v1.AgentsAnnounced
+	22, // 19: holdfast.journal.v1.Event.socket_ready:type_name -> holdfast.journal.v1.SocketReady
+	23, // 20: holdfast.journal.v1.Event.socket_closed:type_name -> holdfast.journal.v1.SocketClosed
+	24, // 21: holdfast.journal.v1.Event.connector_renamed:type_name -> holdfast.journal.v1.ConnectorRenamed
+	25, // 22: holdfast.journal.v1.Event.connector_revoked:type_name -> holdfast.journal.v1.ConnectorRevoked
+	26, // 23: holdfast.journal.v1.Event.connector_handed_over:type_name -> holdfast.journal.v1.Handover
+	27, // 24: holdfast.journal.v1.Event.agent_shared:type_name -> holdfast.journal.v1.AgentShared
+	28, // 25: holdfast.journal.v1.Event.installed:type_name -> holdfast.journal.v1.Installation
+	29, // 26: holdfast.journal.v1.Event.account_created:type_name -> holdfast.journal.v1.Profile
+	30, // 27: holdfast.journal.v1.Event.token_issued:type_name -> holdfast.journal.v1.Token
+	31, // 28: holdfast.journal.v1.Event.organization_created:type_name -> holdfast.journal.v1.OrganizationCreated
+	32, // 29: holdfast.journal.v1.Event.member_joined:type_name -> holdfast.journal.v1.Member
+	33, // 30: holdfast.journal.v1.Event.tokens_revoked:type_name -> holdfast.journal.v1.TokensRevoked
+	34, // 31: holdfast.journal.v1.Event.password_changed:type_name -> holdfast.journal.v1.PasswordChanged
+	35, // 32: holdfast.journal.v1.Event.invite_created:type_name -> holdfast.journal.v1.Invite
+	36, // 33: holdfast.journal.v1.Event.invite_used:type_name -> holdfast.journal.v1.InviteUsed
+	37, // 34: holdfast.journal.v1.Event.role_changed:type_name -> holdfast.journal.v1.RoleChanged
+	38, // 35: holdfast.journal.v1.Event.member_removed:type_name -> holdfast.journal.v1.MemberRemoved
+	10, // 36: holdfast.journal.v1.Handoff.queue:type_name -> holdfast.journal.v1.Route
+	9,  // 37: holdfast.journal.v1.Handoff.report:type_name -> holdfast.journal.v1.Step
+	39, // 38: holdfast.journal.v1.Handoff.create_account:type_name -> holdfast.journal.v1.NewAccount
+	40, // 39: holdfast.journal.v1.Handoff.create_organization:type_name -> holdfast.journal.v1.NewOrganization
+	26, // 40: holdfast.journal.v1.Handoff.hand_over:type_name -> holdfast.journal.v1.Handover
+	12, // 41: holdfast.journal.v1.Handoff.open:type_name -> holdfast.journal.v1.Conversation
+	15, // 42: holdfast.journal.v1.Handoff.leave:type_name -> holdfast.journal.v1.ChannelMembership
+	2,  // 43: holdfast.journal.v1.Snapshot.owed:type_name -> holdfast.journal.v1.Handoff
+	3,  // 44: holdfast.journal.v1.Snapshot.applied:type_name -> holdfast.journal.v1.Mark
+	3,  // 45: holdfast.journal.v1.Snapshot.issued:type_name -> holdfast.journal.v1.Mark
+	1,  // 46: holdfast.journal.v1.Decision.events:type_name -> holdfast.journal.v1.Event
+	2,  // 47: holdfast.journal.v1.Decision.handoffs:type_name -> holdfast.journal.v1.Handoff
+	6,  // 48: holdfast.journal.v1.Decision.texts:type_name -> holdfast.journal.v1.Text
+	49, // [49:49] is the sub-list for method output_type
+	49, // [49:49] is the sub-list for method input_type
+	49, // [49:49] is the sub-list for extension type_name
+	49, // [49:49] is the sub-list for extension extendee
+	0,  // [0:49] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_journal_v1_record_proto_init() }
@@ -1337,6 +1392,7 @@ func file_holdfast_journal_v1_record_proto_init() {
 		(*Event_ConversationOpened)(nil),
 		(*Event_RetryRequested)(nil),
 		(*Event_ReplyPromoted)(nil),
+		(*Event_ChannelMembershipChanged)(nil),
 		(*Event_ConnectorCreated)(nil),
 		(*Event_SetupCodeIssued)(nil),
 		(*Event_ConnectorPaired)(nil),
@@ -1367,6 +1423,8 @@ func file_holdfast_journal_v1_record_proto_init() {
 		(*Handoff_CreateAccount)(nil),
 		(*Handoff_CreateOrganization)(nil),
 		(*Handoff_HandOver)(nil),
+		(*Handoff_Open)(nil),
+		(*Handoff_Leave)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -35,6 +35,18 @@ const (
 const (
 	// ChatServiceOpenDirectProcedure is the fully-qualified name of the ChatService's OpenDirect RPC.
 	ChatServiceOpenDirectProcedure = "/holdfast.v1.ChatService/OpenDirect"
+	// ChatServiceCreateChannelProcedure is the fully-qualified name of the ChatService's CreateChannel
+	// RPC.
+	ChatServiceCreateChannelProcedure = "/holdfast.v1.ChatService/CreateChannel"
+	// ChatServiceAddChannelMemberProcedure is the fully-qualified name of the ChatService's
+	// AddChannelMember RPC.
+	ChatServiceAddChannelMemberProcedure = "/holdfast.v1.ChatService/AddChannelMember"
+	// ChatServiceRemoveChannelMemberProcedure is the fully-qualified name of the ChatService's
+	// RemoveChannelMember RPC.
+	ChatServiceRemoveChannelMemberProcedure = "/holdfast.v1.ChatService/RemoveChannelMember"
+	// ChatServicePreviewMessageProcedure is the fully-qualified name of the ChatService's
+	// PreviewMessage RPC.
+	ChatServicePreviewMessageProcedure = "/holdfast.v1.ChatService/PreviewMessage"
 	// ChatServiceListConversationsProcedure is the fully-qualified name of the ChatService's
 	// ListConversations RPC.
 	ChatServiceListConversationsProcedure = "/holdfast.v1.ChatService/ListConversations"
@@ -56,8 +68,15 @@ const (
 
 // ChatServiceClient is a client for the holdfast.v1.ChatService service.
 type ChatServiceClient interface {
-	// Gives the caller's direct conversation with an agent, and creates it the first time.
+	// Gives the caller's direct conversation with an agent or a person, and creates it the first time.
 	OpenDirect(context.Context, *v1.OpenDirectRequest) (*v1.OpenDirectResponse, error)
+	CreateChannel(context.Context, *v1.CreateChannelRequest) (*v1.CreateChannelResponse, error)
+	// Any member of a private channel may add another.
+	AddChannelMember(context.Context, *v1.AddChannelMemberRequest) (*v1.AddChannelMemberResponse, error)
+	// A member may leave. The channel's creator, and an Owner or Admin who is in it, may remove others.
+	RemoveChannelMember(context.Context, *v1.RemoveChannelMemberRequest) (*v1.RemoveChannelMemberResponse, error)
+	// Says which agents SendMessage would now wake, by the same rules.
+	PreviewMessage(context.Context, *v1.PreviewMessageRequest) (*v1.PreviewMessageResponse, error)
 	ListConversations(context.Context, *v1.ListConversationsRequest) (*v1.ListConversationsResponse, error)
 	// Answers once the message is on disk. Repeating a client message id gives the stored message.
 	SendMessage(context.Context, *v1.SendMessageRequest) (*v1.SendMessageResponse, error)
@@ -86,6 +105,31 @@ func NewChatServiceClient(httpClient connect.HTTPClient, baseURL string, opts ..
 			httpClient,
 			baseURL+ChatServiceOpenDirectProcedure,
 			connect.WithSchema(chatServiceMethods.ByName("OpenDirect")),
+			connect.WithClientOptions(opts...),
+		),
+		createChannel: connect.NewClient[v1.CreateChannelRequest, v1.CreateChannelResponse](
+			httpClient,
+			baseURL+ChatServiceCreateChannelProcedure,
+			connect.WithSchema(chatServiceMethods.ByName("CreateChannel")),
+			connect.WithClientOptions(opts...),
+		),
+		addChannelMember: connect.NewClient[v1.AddChannelMemberRequest, v1.AddChannelMemberResponse](
+			httpClient,
+			baseURL+ChatServiceAddChannelMemberProcedure,
+			connect.WithSchema(chatServiceMethods.ByName("AddChannelMember")),
+			connect.WithClientOptions(opts...),
+		),
+		removeChannelMember: connect.NewClient[v1.RemoveChannelMemberRequest, v1.RemoveChannelMemberResponse](
+			httpClient,
+			baseURL+ChatServiceRemoveChannelMemberProcedure,
+			connect.WithSchema(chatServiceMethods.ByName("RemoveChannelMember")),
+			connect.WithClientOptions(opts...),
+		),
+		previewMessage: connect.NewClient[v1.PreviewMessageRequest, v1.PreviewMessageResponse](
+			httpClient,
+			baseURL+ChatServicePreviewMessageProcedure,
+			connect.WithSchema(chatServiceMethods.ByName("PreviewMessage")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 			connect.WithClientOptions(opts...),
 		),
 		listConversations: connect.NewClient[v1.ListConversationsRequest, v1.ListConversationsResponse](
@@ -132,18 +176,58 @@ func NewChatServiceClient(httpClient connect.HTTPClient, baseURL string, opts ..
 
 // chatServiceClient implements ChatServiceClient.
 type chatServiceClient struct {
-	openDirect        *connect.Client[v1.OpenDirectRequest, v1.OpenDirectResponse]
-	listConversations *connect.Client[v1.ListConversationsRequest, v1.ListConversationsResponse]
-	sendMessage       *connect.Client[v1.SendMessageRequest, v1.SendMessageResponse]
-	listMessages      *connect.Client[v1.ListMessagesRequest, v1.ListMessagesResponse]
-	traceMessage      *connect.Client[v1.TraceMessageRequest, v1.TraceMessageResponse]
-	retryDelivery     *connect.Client[v1.RetryDeliveryRequest, v1.RetryDeliveryResponse]
-	stopDelivery      *connect.Client[v1.StopDeliveryRequest, v1.StopDeliveryResponse]
+	openDirect          *connect.Client[v1.OpenDirectRequest, v1.OpenDirectResponse]
+	createChannel       *connect.Client[v1.CreateChannelRequest, v1.CreateChannelResponse]
+	addChannelMember    *connect.Client[v1.AddChannelMemberRequest, v1.AddChannelMemberResponse]
+	removeChannelMember *connect.Client[v1.RemoveChannelMemberRequest, v1.RemoveChannelMemberResponse]
+	previewMessage      *connect.Client[v1.PreviewMessageRequest, v1.PreviewMessageResponse]
+	listConversations   *connect.Client[v1.ListConversationsRequest, v1.ListConversationsResponse]
+	sendMessage         *connect.Client[v1.SendMessageRequest, v1.SendMessageResponse]
+	listMessages        *connect.Client[v1.ListMessagesRequest, v1.ListMessagesResponse]
+	traceMessage        *connect.Client[v1.TraceMessageRequest, v1.TraceMessageResponse]
+	retryDelivery       *connect.Client[v1.RetryDeliveryRequest, v1.RetryDeliveryResponse]
+	stopDelivery        *connect.Client[v1.StopDeliveryRequest, v1.StopDeliveryResponse]
 }
 
 // OpenDirect calls holdfast.v1.ChatService.OpenDirect.
 func (c *chatServiceClient) OpenDirect(ctx context.Context, req *v1.OpenDirectRequest) (*v1.OpenDirectResponse, error) {
 	response, err := c.openDirect.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// CreateChannel calls holdfast.v1.ChatService.CreateChannel.
+func (c *chatServiceClient) CreateChannel(ctx context.Context, req *v1.CreateChannelRequest) (*v1.CreateChannelResponse, error) {
+	response, err := c.createChannel.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// AddChannelMember calls holdfast.v1.ChatService.AddChannelMember.
+func (c *chatServiceClient) AddChannelMember(ctx context.Context, req *v1.AddChannelMemberRequest) (*v1.AddChannelMemberResponse, error) {
+	response, err := c.addChannelMember.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// RemoveChannelMember calls holdfast.v1.ChatService.RemoveChannelMember.
+func (c *chatServiceClient) RemoveChannelMember(ctx context.Context, req *v1.RemoveChannelMemberRequest) (*v1.RemoveChannelMemberResponse, error) {
+	response, err := c.removeChannelMember.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// PreviewMessage calls holdfast.v1.ChatService.PreviewMessage.
+func (c *chatServiceClient) PreviewMessage(ctx context.Context, req *v1.PreviewMessageRequest) (*v1.PreviewMessageResponse, error) {
+	response, err := c.previewMessage.CallUnary(ctx, connect.NewRequest(req))
 	if response != nil {
 		return response.Msg, err
 	}
@@ -206,8 +290,15 @@ func (c *chatServiceClient) StopDelivery(ctx context.Context, req *v1.StopDelive
 
 // ChatServiceHandler is an implementation of the holdfast.v1.ChatService service.
 type ChatServiceHandler interface {
-	// Gives the caller's direct conversation with an agent, and creates it the first time.
+	// Gives the caller's direct conversation with an agent or a person, and creates it the first time.
 	OpenDirect(context.Context, *v1.OpenDirectRequest) (*v1.OpenDirectResponse, error)
+	CreateChannel(context.Context, *v1.CreateChannelRequest) (*v1.CreateChannelResponse, error)
+	// Any member of a private channel may add another.
+	AddChannelMember(context.Context, *v1.AddChannelMemberRequest) (*v1.AddChannelMemberResponse, error)
+	// A member may leave. The channel's creator, and an Owner or Admin who is in it, may remove others.
+	RemoveChannelMember(context.Context, *v1.RemoveChannelMemberRequest) (*v1.RemoveChannelMemberResponse, error)
+	// Says which agents SendMessage would now wake, by the same rules.
+	PreviewMessage(context.Context, *v1.PreviewMessageRequest) (*v1.PreviewMessageResponse, error)
 	ListConversations(context.Context, *v1.ListConversationsRequest) (*v1.ListConversationsResponse, error)
 	// Answers once the message is on disk. Repeating a client message id gives the stored message.
 	SendMessage(context.Context, *v1.SendMessageRequest) (*v1.SendMessageResponse, error)
@@ -232,6 +323,31 @@ func NewChatServiceHandler(svc ChatServiceHandler, opts ...connect.HandlerOption
 		ChatServiceOpenDirectProcedure,
 		svc.OpenDirect,
 		connect.WithSchema(chatServiceMethods.ByName("OpenDirect")),
+		connect.WithHandlerOptions(opts...),
+	)
+	chatServiceCreateChannelHandler := connect.NewUnaryHandlerSimple(
+		ChatServiceCreateChannelProcedure,
+		svc.CreateChannel,
+		connect.WithSchema(chatServiceMethods.ByName("CreateChannel")),
+		connect.WithHandlerOptions(opts...),
+	)
+	chatServiceAddChannelMemberHandler := connect.NewUnaryHandlerSimple(
+		ChatServiceAddChannelMemberProcedure,
+		svc.AddChannelMember,
+		connect.WithSchema(chatServiceMethods.ByName("AddChannelMember")),
+		connect.WithHandlerOptions(opts...),
+	)
+	chatServiceRemoveChannelMemberHandler := connect.NewUnaryHandlerSimple(
+		ChatServiceRemoveChannelMemberProcedure,
+		svc.RemoveChannelMember,
+		connect.WithSchema(chatServiceMethods.ByName("RemoveChannelMember")),
+		connect.WithHandlerOptions(opts...),
+	)
+	chatServicePreviewMessageHandler := connect.NewUnaryHandlerSimple(
+		ChatServicePreviewMessageProcedure,
+		svc.PreviewMessage,
+		connect.WithSchema(chatServiceMethods.ByName("PreviewMessage")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 		connect.WithHandlerOptions(opts...),
 	)
 	chatServiceListConversationsHandler := connect.NewUnaryHandlerSimple(
@@ -277,6 +393,14 @@ func NewChatServiceHandler(svc ChatServiceHandler, opts ...connect.HandlerOption
 		switch r.URL.Path {
 		case ChatServiceOpenDirectProcedure:
 			chatServiceOpenDirectHandler.ServeHTTP(w, r)
+		case ChatServiceCreateChannelProcedure:
+			chatServiceCreateChannelHandler.ServeHTTP(w, r)
+		case ChatServiceAddChannelMemberProcedure:
+			chatServiceAddChannelMemberHandler.ServeHTTP(w, r)
+		case ChatServiceRemoveChannelMemberProcedure:
+			chatServiceRemoveChannelMemberHandler.ServeHTTP(w, r)
+		case ChatServicePreviewMessageProcedure:
+			chatServicePreviewMessageHandler.ServeHTTP(w, r)
 		case ChatServiceListConversationsProcedure:
 			chatServiceListConversationsHandler.ServeHTTP(w, r)
 		case ChatServiceSendMessageProcedure:
@@ -300,6 +424,22 @@ type UnimplementedChatServiceHandler struct{}
 
 func (UnimplementedChatServiceHandler) OpenDirect(context.Context, *v1.OpenDirectRequest) (*v1.OpenDirectResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ChatService.OpenDirect is not implemented"))
+}
+
+func (UnimplementedChatServiceHandler) CreateChannel(context.Context, *v1.CreateChannelRequest) (*v1.CreateChannelResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ChatService.CreateChannel is not implemented"))
+}
+
+func (UnimplementedChatServiceHandler) AddChannelMember(context.Context, *v1.AddChannelMemberRequest) (*v1.AddChannelMemberResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ChatService.AddChannelMember is not implemented"))
+}
+
+func (UnimplementedChatServiceHandler) RemoveChannelMember(context.Context, *v1.RemoveChannelMemberRequest) (*v1.RemoveChannelMemberResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ChatService.RemoveChannelMember is not implemented"))
+}
+
+func (UnimplementedChatServiceHandler) PreviewMessage(context.Context, *v1.PreviewMessageRequest) (*v1.PreviewMessageResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ChatService.PreviewMessage is not implemented"))
 }
 
 func (UnimplementedChatServiceHandler) ListConversations(context.Context, *v1.ListConversationsRequest) (*v1.ListConversationsResponse, error) {
