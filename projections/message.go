@@ -25,6 +25,7 @@ type Message struct {
 	Deliveries []*Delivery
 
 	written, changed bool
+	moved            []*Delivery // Changed since the last push.
 }
 
 // Delivery is a delivery and its story.
@@ -84,7 +85,7 @@ func (m *Message) Public() *holdfastv1.Message {
 		ThreadId:          m.Stored.ThreadId,
 		ClientMessageId:   m.Stored.ClientMessageId,
 		Chip:              delivery.Chip(m.States()),
-		Deliveries:        m.publicDeliveries(),
+		Deliveries:        public(m.Deliveries),
 		ReplyToMessageId:  cmp.Or(answered, m.Stored.ReplyToId),
 		ReplyToDeliveryId: m.Stored.DeliveryId,
 		FirstPartId:       m.Stored.FirstPartId,
@@ -93,9 +94,9 @@ func (m *Message) Public() *holdfastv1.Message {
 	}
 }
 
-func (m *Message) publicDeliveries() []*holdfastv1.Delivery {
-	list := make([]*holdfastv1.Delivery, len(m.Deliveries))
-	for i, d := range m.Deliveries {
+func public(deliveries []*Delivery) []*holdfastv1.Delivery {
+	list := make([]*holdfastv1.Delivery, len(deliveries))
+	for i, d := range deliveries {
 		list[i] = d.Public()
 	}
 	return list
@@ -104,7 +105,7 @@ func (m *Message) publicDeliveries() []*holdfastv1.Delivery {
 // Public gives the delivery as the API shows it.
 func (d *Delivery) Public() *holdfastv1.Delivery {
 	state := d.Delivery
-	public := &holdfastv1.Delivery{
+	shown := &holdfastv1.Delivery{
 		Id:                     state.Route.DeliveryId,
 		AgentId:                state.Route.AgentId,
 		State:                  delivery.State(state),
@@ -115,9 +116,9 @@ func (d *Delivery) Public() *holdfastv1.Delivery {
 		Silent:                 state.Silent,
 	}
 	if delivery.Taken(state) {
-		public.ReplyDeadline = Timestamp(state.DueMs)
+		shown.ReplyDeadline = Timestamp(state.DueMs)
 	}
-	return public
+	return shown
 }
 
 // Timestamp turns the journal's milliseconds into the API's time.

@@ -59,12 +59,13 @@ func (p *projector) pushChips(sequence uint64) error {
 				ConversationId: message.ConversationID,
 				MessageId:      message.Stored.Id,
 				Chip:           delivery.Chip(message.States()),
-				Deliveries:     message.publicDeliveries(),
+				Deliveries:     public(message.moved),
 				Position:       &holdfastv1.Position{Epoch: p.epoch, Sequence: sequence},
 			}
 		}); err != nil {
 			return err
 		}
+		message.moved = message.moved[:0]
 	}
 	clear(p.moved)
 	p.moved = p.moved[:0]

@@ -47,9 +47,12 @@ func (p *projector) touch(message *Message) {
 	}
 }
 
-func (p *projector) move(message *Message) {
-	if len(p.moved) == 0 || p.moved[len(p.moved)-1] != message {
+func (p *projector) move(message *Message, d *Delivery) {
+	if len(message.moved) == 0 {
 		p.moved = append(p.moved, message)
+	}
+	if !slices.Contains(message.moved, d) {
+		message.moved = append(message.moved, d)
 	}
 }
 
@@ -68,10 +71,18 @@ func (p *projector) delivered(deliveryID string) (*Message, error) {
 	return message, nil
 }
 
+func (p *projector) delivery(id string) (*Message, *Delivery, error) {
+	message, err := p.delivered(id)
+	if d := message.Delivery(id); d != nil {
+		return message, d, nil
+	}
+	return nil, nil, cmp.Or(err, missing(id))
+}
+
 func (p *projector) queued(route *journalv1.Route) error {
-	message, err := p.delivered(route.DeliveryId)
+	message, d, err := p.delivery(route.DeliveryId)
 	if err == nil {
-		p.move(message)
+		p.move(message, d)
 	}
 	return err
 }
@@ -86,20 +97,16 @@ func (p *projector) retry(route *journalv1.Route, sequence uint64, atMs int64) e
 }
 
 func (p *projector) step(step *journalv1.Step, atMs int64, sequence uint64) error {
-	message, err := p.delivered(step.DeliveryId)
+	message, d, err := p.delivery(step.DeliveryId)
 	if err != nil {
 		return err
-	}
-	d := message.Delivery(step.DeliveryId)
-	if d == nil {
-		return missing(step.DeliveryId)
 	}
 	if !delivery.Apply(d.Delivery, step) {
 		return nil
 	}
 	d.note(step, atMs)
 	p.touch(message)
-	p.move(message)
+	p.move(message, d)
 	// A lane's own steps in one record are pushed as one, so that nothing flickers. The agent's are each shown.
 	if step.Kind == delivery.Acknowledged || step.Kind == delivery.Worked {
 		return p.pushChips(sequence)

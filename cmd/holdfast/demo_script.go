@@ -52,6 +52,7 @@ func writeSampleHistory(ctx context.Context, session *session) (messageID string
 	for i, sample := range []struct{ to, text string }{
 		{"Echo", "Good morning! Is anyone there?"},
 		{"Gremlin", "Please summarize yesterday's incidents."},
+		{"#general", "Welcome! In a channel, an agent answers when it is mentioned, like this: @Echo"},
 		{"Echo", "What happens to a message while your Gateway is offline?"},
 	} {
 		to, err := session.address(ctx, sample.to)

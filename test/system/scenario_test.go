@@ -33,7 +33,7 @@ import (
 //	ack NAME | working NAME | reject NAME | silent NAME | notice NAME cause=CAUSE | status ID
 //	reply NAME [id=ID] [text=TEXT] [part=N/OF] [progress] [in=AGENT]
 //
-// A message's retries are NAME', NAME” and so on. After every stanza, the last push for each message
+// A message's retries are NAME', NAME” and so on. After every stanza, the pushes for each message
 // must agree with the API. After the last, so must a read model that is rebuilt from the journal.
 func TestScenarios(t *testing.T) {
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
@@ -85,7 +85,15 @@ func (s *scenario) subscribe() {
 		if push.Position.Sequence < s.pushed[push.MessageId].GetPosition().GetSequence() {
 			s.t.Errorf("a push went backwards: %v", push)
 		}
-		s.pushed[push.MessageId] = push
+		known := s.pushed[push.MessageId].GetDeliveries()
+		for _, changed := range push.Deliveries {
+			if i := slices.IndexFunc(known, func(d *v1.Delivery) bool { return d.Id == changed.Id }); i >= 0 {
+				known[i] = changed
+			} else {
+				known = append(known, changed)
+			}
+		}
+		push.Deliveries, s.pushed[push.MessageId] = known, push
 	}))(s.t)
 	synctest.Wait()
 }
