@@ -96,14 +96,14 @@ func (m *Model) Agent(organizationID, id string) (*holdfastv1.Agent, error) {
 
 func (m *Model) agents(where string, args ...any) ([]*holdfastv1.Agent, error) {
 	return read(m, func(conn *connection) (list []*holdfastv1.Agent, err error) {
-		var id, name, localID, connectorID, connectorName string
+		var id, name, localID, connectorID, connectorName, ownerID string
 		var scope holdfastv1.ShareScope
-		err = conn.each(`SELECT a.id, a.name, a.local_id, c.id, c.name, a.scope FROM agents a
+		err = conn.each(`SELECT a.id, a.name, a.local_id, c.id, c.name, a.scope, c.owner_id FROM agents a
 			CROSS JOIN connectors c ON c.organization_id = a.organization_id AND c.id = a.connector_id
 			WHERE a.organization_id = ? AND `+where, args, func() error {
-			list = append(list, &holdfastv1.Agent{Id: id, Name: name, LocalId: localID, ConnectorId: connectorID, ConnectorName: connectorName, Scope: scope})
+			list = append(list, &holdfastv1.Agent{Id: id, Name: name, LocalId: localID, ConnectorId: connectorID, ConnectorName: connectorName, Scope: scope, OwnerId: ownerID})
 			return nil
-		}, &id, &name, &localID, &connectorID, &connectorName, &scope)
+		}, &id, &name, &localID, &connectorID, &connectorName, &scope, &ownerID)
 		return list, err
 	})
 }

@@ -113,6 +113,9 @@ func issueCode(c *journalv1.Connector, command IssueCode, now time.Time) (*journ
 		events = append(events, &journalv1.Event{Body: &journalv1.Event_ConnectorCreated{ConnectorCreated: created}})
 	case !Manages(c, command.By):
 		return nil, ErrNotFound
+	case c.OwnerId != command.By.UserId:
+		// Whoever holds the code gets the messages that were meant for the owner's agents.
+		return nil, refusal.New(refusal.ErrDenied, "only the person who connected this Gateway may renew it")
 	}
 	code := &journalv1.SetupCode{Hash: command.CodeHash, ExpiresMs: now.Add(SetupCodeLifetime).UnixMilli()}
 	return decision.Of(append(events, &journalv1.Event{Body: &journalv1.Event_SetupCodeIssued{SetupCodeIssued: code}})...), nil

@@ -48,7 +48,7 @@ func TestRules(t *testing.T) {
 		"a wrong credential opens nothing":    {ready, connector.OpenSocket{TokenHash: code}, 0, live, refusal.ErrUnauthenticated},
 		"no credential opens an unpaired one": {ready[:1], connector.OpenSocket{}, 0, &journalv1.Link{}, refusal.ErrUnauthenticated},
 		"its owner renews":                    {ready, connector.IssueCode{By: mina}, 1, live, nil},
-		"an Admin renews":                     {ready, connector.IssueCode{By: &journalv1.Member{Role: holdfastv1.Role_ROLE_ADMIN}}, 1, live, nil},
+		"an Admin cannot renew":               {ready, connector.IssueCode{By: &journalv1.Member{Role: holdfastv1.Role_ROLE_ADMIN}}, 0, live, refusal.ErrDenied},
 		"another member cannot renew":         {ready, connector.IssueCode{By: &journalv1.Member{Role: holdfastv1.Role_ROLE_MEMBER}}, 0, live, refusal.ErrNotFound},
 		"nothing cannot be renewed":           {nil, connector.IssueCode{By: mina}, 0, &journalv1.Link{}, refusal.ErrNotFound},
 	} {

@@ -41,7 +41,11 @@ func ScopeOf(c *journalv1.Connector, agentID string) holdfastv1.ShareScope {
 
 // Reaches reports whether a member of the Gateway's organization may now wake one of its agents.
 func Reaches(c *journalv1.Connector, agentID, userID string) bool {
-	return c.Agents[agentID] != nil && (c.OwnerId == userID || ScopeOf(c, agentID) == holdfastv1.ShareScope_SHARE_SCOPE_ORGANIZATION)
+	return c.Agents[agentID] != nil && sharedWith(c, agentID, userID)
+}
+
+func sharedWith(c *journalv1.Connector, agentID, userID string) bool {
+	return c.OwnerId == userID || ScopeOf(c, agentID) == holdfastv1.ShareScope_SHARE_SCOPE_ORGANIZATION
 }
 
 func rename(c *journalv1.Connector, command Rename) (*journalv1.Decision, error) {
@@ -64,7 +68,7 @@ func share(c *journalv1.Connector, command Share) (*journalv1.Decision, error) {
 	switch {
 	case command.Scope != holdfastv1.ShareScope_SHARE_SCOPE_SELF && command.Scope != holdfastv1.ShareScope_SHARE_SCOPE_ORGANIZATION:
 		return nil, refusal.New(refusal.ErrInvalid, "the scope must be SHARE_SCOPE_SELF or SHARE_SCOPE_ORGANIZATION")
-	case !Reaches(c, command.AgentID, command.By.UserId):
+	case !sharedWith(c, command.AgentID, command.By.UserId): // An agent that is away for now counts too.
 		return nil, ErrNoAgent
 	case !Manages(c, command.By) || widens && c.OwnerId != command.By.UserId:
 		// An agent acts on its owner's machine, so nobody else may open it up.

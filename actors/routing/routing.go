@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/ids"
+	"github.com/holdfast-chat/holdfast/actors/input"
 	"github.com/holdfast-chat/holdfast/actors/mention"
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
@@ -56,10 +58,13 @@ func Routes(c *journalv1.Conversation, m Message) (routes []*journalv1.Route) {
 	}
 	found := mention.NewIndex(names).Find(m.Text)
 	for _, agent := range m.Agents {
+		// Whoever runs an agent sees what wakes it. If they may not read here, the sender must have meant it.
+		insider := conversation.MayRead(c, agent.OwnerId)
+		namesake := func(id string) bool { return m.People[id] != nil && input.Fold(names[id]) == input.Fold(agent.Name) }
 		switch {
-		case slices.Contains(found.IDs, agent.Id):
+		case slices.Contains(found.IDs, agent.Id) && (insider || !slices.ContainsFunc(found.IDs, namesake)):
 			wake(agent.Id, agent.ConnectorId, holdfastv1.WakeReason_WAKE_REASON_MENTION)
-		case found.Agents || found.Everyone:
+		case insider && (found.Agents || found.Everyone):
 			wake(agent.Id, agent.ConnectorId, holdfastv1.WakeReason_WAKE_REASON_GROUP_MENTION)
 		case agent.Id == m.RepliedAuthorID:
 			wake(agent.Id, agent.ConnectorId, holdfastv1.WakeReason_WAKE_REASON_REPLY)

@@ -46,9 +46,6 @@ func (s *Service) CreateChannel(ctx context.Context, by Member, request *holdfas
 
 // AddChannelMember lets a colleague read a private channel, with all its history.
 func (s *Service) AddChannelMember(ctx context.Context, by Member, request *holdfastv1.AddChannelMemberRequest) (*holdfastv1.AddChannelMemberResponse, error) {
-	if err := s.checkColleague(ctx, by, request.UserId); err != nil {
-		return nil, err
-	}
 	return &holdfastv1.AddChannelMemberResponse{}, s.setChannelMember(ctx, by, request.ConversationId, request.UserId, true)
 }
 
@@ -62,9 +59,8 @@ func (s *Service) setChannelMember(ctx context.Context, by Member, conversationI
 	if err != nil {
 		return err
 	}
-	if _, err := s.runtime.Ask(ctx, runtime.Request{
-		To: ids.ConversationAddress(by.OrganizationID, c.Id), Command: conversation.SetMember{By: by.Member, UserID: userID, Belongs: belongs},
-	}); err != nil {
+	command := conversation.SetMember{By: by.Member, UserID: userID, Belongs: belongs}
+	if _, err := s.grant(ctx, by, userID, ids.ConversationAddress(by.OrganizationID, c.Id), command); err != nil {
 		return err
 	}
 	return s.model.Sync(ctx)

@@ -48,7 +48,7 @@ func (s *Service) manage(ctx context.Context, by Member, connectorID string, com
 	if !ids.Valid(ids.Connector, connectorID) {
 		return runtime.Result{}, connector.ErrNotFound
 	}
-	return s.runtime.Ask(ctx, runtime.Request{To: ids.ConnectorAddress(by.OrganizationID, connectorID), Command: command})
+	return s.grant(ctx, by, by.UserId, ids.ConnectorAddress(by.OrganizationID, connectorID), command)
 }
 
 // RenameConnector changes a Gateway's name.

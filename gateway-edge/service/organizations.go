@@ -85,30 +85,48 @@ func (s *Service) SetRole(ctx context.Context, by Member, request *holdfastv1.Se
 	return &holdfastv1.SetRoleResponse{}, err
 }
 
+// turnOf is the unique id of the requests that give a member something, or take it all away. They take
+// turns, so that a removal cannot miss what is given while it runs.
+func turnOf(organizationID, userID string) string { return organizationID + " " + userID }
+
+// grant sends a command that gives something to someone who must still be a member.
+func (s *Service) grant(ctx context.Context, by Member, userID, to string, command any) (runtime.Result, error) {
+	return s.runtime.Ask(ctx, runtime.Request{To: to, UniqueID: turnOf(by.OrganizationID, userID), LookUp: func(ctx context.Context) (any, error) {
+		return command, s.checkColleague(ctx, by, userID)
+	}})
+}
+
 // RemoveMember takes a member out. Once it returns, nothing more of the organization is pushed to them.
 func (s *Service) RemoveMember(ctx context.Context, by Member, request *holdfastv1.RemoveMemberRequest) (*holdfastv1.RemoveMemberResponse, error) {
+	if _, err := s.runtime.Ask(ctx, runtime.Request{
+		To:            ids.OrganizationAddress(by.OrganizationID),
+		UniqueID:      turnOf(by.OrganizationID, request.UserId),
+		AwaitHandoffs: true,
+		LookUp:        func(ctx context.Context) (any, error) { return s.removal(ctx, by, request.UserId) },
+	}); err != nil {
+		return nil, err
+	}
+	return &holdfastv1.RemoveMemberResponse{}, s.model.Sync(ctx)
+}
+
+// removal looks up what a member has that must not go with them.
+func (s *Service) removal(ctx context.Context, by Member, userID string) (organization.Remove, error) {
+	remove := organization.Remove{OrganizationID: by.OrganizationID, ByID: by.UserId, UserID: userID}
 	if err := s.model.Sync(ctx); err != nil {
-		return nil, err
+		return remove, err
 	}
-	owned, err := s.model.Connectors(by.OrganizationID, request.UserId, "", -1)
+	owned, err := s.model.Connectors(by.OrganizationID, userID, "", -1)
 	if err != nil {
-		return nil, err
+		return remove, err
 	}
-	remove := organization.Remove{OrganizationID: by.OrganizationID, ByID: by.UserId, UserID: request.UserId}
 	for _, c := range owned {
 		remove.ConnectorIDs = append(remove.ConnectorIDs, c.ID)
 	}
-	readable, err := s.model.Conversations(by.OrganizationID, request.UserId, "", -1)
-	if err != nil {
-		return nil, err
-	}
+	readable, err := s.model.Conversations(by.OrganizationID, userID, "", -1)
 	for _, c := range readable {
 		if c.Channel.GetPrivate() {
 			remove.ChannelIDs = append(remove.ChannelIDs, c.Id)
 		}
 	}
-	if _, err := s.runtime.Ask(ctx, runtime.Request{To: ids.OrganizationAddress(by.OrganizationID), Command: remove, AwaitHandoffs: true}); err != nil {
-		return nil, err
-	}
-	return &holdfastv1.RemoveMemberResponse{}, s.model.Sync(ctx)
+	return remove, err
 }

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -13,7 +14,10 @@ import (
 	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
 )
 
-var errFlooding = errors.New("the agent is sending too fast")
+var (
+	errFlooding  = errors.New("the agent is sending too fast")
+	errRouteGone = errors.New("the route no longer holds")
+)
 
 // Reply stores a message.outbound frame. It calls done once, with the message's id or else the reason
 // for refusing it; done must not block.
@@ -41,14 +45,17 @@ func (g *Gateway) Reply(ctx context.Context, frame *wire.Frame, done func(messag
 		}
 	}
 	// Each turn may always end. People set the pace of turns, so only what an agent adds is limited.
+	wasClosed := t.closed.Load()
 	paid := reply.Closes() && !t.closed.Swap(true)
 	g.s.runtime.Submit(ctx, runtime.Request{
 		To:       ids.ConversationAddress(g.OrganizationID, t.conversationID),
 		UniqueID: reply.MessageID,
-		LookUp: func(context.Context) (any, error) {
+		LookUp: func(ctx context.Context) (any, error) {
 			earlier, err := g.s.model.Message(reply.MessageID)
 			if earlier != nil {
 				reply.Earlier, reply.EarlierText = earlier.Stored, earlier.Text
+			} else if err == nil && wasClosed {
+				err = g.checkRoute(ctx, t)
 			}
 			if paid = paid || reply.ChangesNothing() || g.s.floods.allow(g.ConnectorID+t.conversationID); !paid {
 				err = errFlooding
@@ -62,6 +69,16 @@ func (g *Gateway) Reply(ctx context.Context, frame *wire.Frame, done func(messag
 			done(reply.MessageID, "")
 		}
 	})
+}
+
+// checkRoute refuses more messages for an answered turn whose sender can no longer wake the agent.
+func (g *Gateway) checkRoute(ctx context.Context, t *turn) error {
+	o, organizationErr := g.s.organization(ctx, g.OrganizationID)
+	c, connectorErr := g.record(ctx)
+	if err := cmp.Or(organizationErr, connectorErr); err != nil || holds(o, c, t.route) {
+		return err
+	}
+	return errRouteGone
 }
 
 func checkReply(frame *wire.Frame) (refused string) {
@@ -89,6 +106,8 @@ func refusalOf(err error) string {
 		return wire.RefusalDeliveryUnknown
 	case errors.Is(err, conversation.ErrIdentityConflict):
 		return wire.RefusalIdentityConflict
+	case errors.Is(err, errRouteGone):
+		return wire.RefusalChannelUnavailable
 	case errors.Is(err, errFlooding):
 		return wire.RefusalRateLimited
 	}

@@ -34,7 +34,7 @@ var access = map[string]string{
 	"OrganizationService/ListMembers":        "11144yyyy",
 	"OrganizationService/SetRole":            "111443yy3",
 	"OrganizationService/RemoveMember":       "111443y44",
-	"ConnectorService/CreateSetupCode":       "111444yyy",
+	"ConnectorService/CreateSetupCode":       "11144433y",
 	"ConnectorService/RenameConnector":       "111444yyy",
 	"ConnectorService/RevokeConnector":       "111444y44",
 	"ConnectorService/ShareAgent":            "11144444y",

@@ -171,3 +171,21 @@ func TestWhoReadsAndPostsWhere(t *testing.T) {
 		wantReaders(secret, omar)
 	})
 }
+
+func TestAnOutsidersAgentHearsAPrivateChannelOnlyWhenItIsMeant(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.join("pia", v1.Role_ROLE_MEMBER)
+		w.as(w.join("omar", v1.Role_ROLE_MEMBER), func() {
+			w.peer().announce("ada", "pia")
+			for _, agent := range w.agents() {
+				w.share(agent.Id, v1.ShareScope_SHARE_SCOPE_ORGANIZATION)
+			}
+		})
+		secret, general := w.channel("secret", true), w.channels()["general"]
+		for text, want := range map[string][2]int{"@everyone": {0, 2}, "@pia": {0, 1}, "@ada": {1, 1}} {
+			if got := [2]int{len(w.send(secret, text).Deliveries), len(w.send(general, text).Deliveries)}; got != want {
+				w.t.Errorf("in the private and the open channel, %s woke %v", text, got)
+			}
+		}
+	})
+}

@@ -40,7 +40,7 @@ func TestScenarios(t *testing.T) {
 		inWorld(t, func(w *world) {
 			s := &scenario{
 				world: w, began: time.Now(), credential: w.pair("Laptop"),
-				conversations: map[string]string{}, ids: map[string]string{}, shown: map[string]string{},
+				conversations: map[string]string{}, ids: map[string]string{}, shown: map[string]string{}, pushed: map[string]*v1.ChipPush{},
 			}
 			s.subscribe()
 			datadriven.RunTest(w.t, path, func(_ *testing.T, d *datadriven.TestData) string {
@@ -72,7 +72,6 @@ type scenario struct {
 }
 
 func (s *scenario) subscribe() {
-	s.pushed = map[string]*v1.ChipPush{}
 	s.pushes = must(s.api.Pushes(nats.NoReconnect()))(s.t)
 	s.cleanups = append(s.cleanups, s.pushes.Close)
 	must(s.pushes.Subscribe(client.ChipsSubject(s.org, s.user), func(message *nats.Msg) {

@@ -257,6 +257,18 @@ func TestAnAgentAnswersOthersOnlyWhileItIsShared(t *testing.T) {
 				w.t.Errorf("the reply got %s, the second message is %v, and he has %v", got, second, w.agents())
 			}
 		})
+		p.say(answer(offer, "b", "and another thing"))
+		if got := verdict(p.only()); got != "channel_unavailable" {
+			w.t.Errorf("more for the answered turn got %s", got)
+		}
+
+		w.share(agentID, v1.ShareScope_SHARE_SCOPE_ORGANIZATION)
+		p.announce()
+		w.share(agentID, v1.ShareScope_SHARE_SCOPE_SELF) // Taken back while the agent is away.
+		p.announce("ada")
+		if scope := w.agents()[0].Scope; scope != v1.ShareScope_SHARE_SCOPE_SELF {
+			w.t.Errorf("it came back as %s", scope)
+		}
 	})
 }
 
@@ -332,5 +344,36 @@ func TestATokenThatEndsTakesItsSocketsWithIt(t *testing.T) {
 		_, err = signIn(password)
 		wantRefusal(w.t, err, connect.CodeUnauthenticated, "is wrong")
 		must(signIn("a new password"))(w.t)
+	})
+}
+
+func TestARemovalMissesNothingThatIsGivenWhileItRuns(t *testing.T) {
+	inWorld(t, func(w *world) {
+		secret := w.channel("secret", true)
+		for i := range 5 {
+			name := fmt.Sprint("leaver", i)
+			leaver := w.join(name, v1.Role_ROLE_MEMBER)
+			var (
+				racing sync.WaitGroup
+				code   *v1.CreateSetupCodeResponse
+			)
+			racing.Go(func() { w.wantNone(w.remove(leaver.id)) })
+			racing.Go(func() {
+				_, _ = w.api.Chat.AddChannelMember(w.ctx(), &v1.AddChannelMemberRequest{OrganizationId: w.org, ConversationId: secret, UserId: leaver.id})
+			})
+			racing.Go(func() {
+				code, _ = leaver.Connectors.CreateSetupCode(w.ctx(), &v1.CreateSetupCodeRequest{OrganizationId: w.org, Name: "late"})
+			})
+			racing.Wait()
+			if code != nil {
+				w.wantBootstrap("the leaver's code", published(code.Code), http.StatusNotFound)
+			}
+			must(w.accept(w.invite(0).Code, name, password))(w.t)
+			w.as(leaver, func() {
+				if w.channels()["secret"] != "" {
+					w.t.Error("a new invitation brought a private channel back")
+				}
+			})
+		}
 	})
 }

@@ -234,6 +234,8 @@ type Agent struct {
 	LocalId       string     `protobuf:"bytes,4,opt,name=local_id,json=localId,proto3" json:"local_id,omitempty"`
 	ConnectorName string     `protobuf:"bytes,5,opt,name=connector_name,json=connectorName,proto3" json:"connector_name,omitempty"`
 	Scope         ShareScope `protobuf:"varint,6,opt,name=scope,proto3,enum=holdfast.v1.ShareScope" json:"scope,omitempty"`
+	// The person who connected its Gateway.
+	OwnerId       string `protobuf:"bytes,7,opt,name=owner_id,json=ownerId,proto3" json:"owner_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -308,6 +310,13 @@ func (x *Agent) GetScope() ShareScope {
 		return x.Scope
 	}
 	return ShareScope_SHARE_SCOPE_UNSPECIFIED
+}
+
+func (x *Agent) GetOwnerId() string {
+	if x != nil {
+		return x.OwnerId
+	}
+	return ""
 }
 
 type CreateSetupCodeRequest struct {
@@ -957,14 +966,15 @@ const file_holdfast_v1_connector_proto_rawDesc = "" +
 	"\x05state\x18\x04 \x01(\x0e2\x1b.holdfast.v1.ConnectorStateR\x05state\x12\x12\n" +
 	"\x04kind\x18\x05 \x01(\tR\x04kind\x12%\n" +
 	"\x0eplugin_version\x18\x06 \x01(\tR\rpluginVersion\x12)\n" +
-	"\x10openclaw_version\x18\a \x01(\tR\x0fopenclawVersion\"\xbf\x01\n" +
+	"\x10openclaw_version\x18\a \x01(\tR\x0fopenclawVersion\"\xda\x01\n" +
 	"\x05Agent\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12!\n" +
 	"\fconnector_id\x18\x03 \x01(\tR\vconnectorId\x12\x19\n" +
 	"\blocal_id\x18\x04 \x01(\tR\alocalId\x12%\n" +
 	"\x0econnector_name\x18\x05 \x01(\tR\rconnectorName\x12-\n" +
-	"\x05scope\x18\x06 \x01(\x0e2\x17.holdfast.v1.ShareScopeR\x05scope\"x\n" +
+	"\x05scope\x18\x06 \x01(\x0e2\x17.holdfast.v1.ShareScopeR\x05scope\x12\x19\n" +
+	"\bowner_id\x18\a \x01(\tR\aownerId\"x\n" +
 	"\x16CreateSetupCodeRequest\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12!\n" +
