@@ -311,7 +311,9 @@ func TestAUniqueIDIsStoredOnceThoughTheReadModelLags(t *testing.T) {
 		r.want(&r.answers)
 		r.disk.resume()
 		r.submit("later", r.once(a, "x"))
-		r.want(&r.answers, "first", "at once, elsewhere", "later")
+		synctest.Wait()
+		slices.Sort(r.answers) // The first two race once the id is released.
+		r.want(&r.answers, "at once, elsewhere", "first", "later")
 
 		// This node never learns that its write was stored.
 		r.disk.with(func() { r.disk.fate = failOnce(true) })

@@ -84,7 +84,7 @@ func (s *scenario) subscribe() {
 		if push.Position.Sequence < s.pushed[push.MessageId].GetPosition().GetSequence() {
 			s.t.Errorf("a push went backwards: %v", push)
 		}
-		known := s.pushed[push.MessageId].GetDeliveries()
+		known := slices.Clone(s.pushed[push.MessageId].GetDeliveries())
 		for _, changed := range push.Deliveries {
 			if i := slices.IndexFunc(known, func(d *v1.Delivery) bool { return d.Id == changed.Id }); i >= 0 {
 				known[i] = changed
