@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"fmt"
 
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
@@ -44,6 +45,11 @@ func Notice(cause holdfastv1.FailureCause) string {
 	return "The agent could not answer: " + causeWords[cause] + "."
 }
 
+// Explain gives a failure reason in words.
+func Explain(reason holdfastv1.FailureReason) string {
+	return cmp.Or(reasonWords[reason], "the turn failed")
+}
+
 // Describe gives a step in a sentence. person is the name of whoever stopped or retried it.
 func Describe(entry *journalv1.TimelineEntry, person string) string {
 	switch {
@@ -56,7 +62,7 @@ func Describe(entry *journalv1.TimelineEntry, person string) string {
 	case entry.FailureReason == AgentTurnFailed:
 		return Notice(entry.FailureCause)
 	case entry.Kind == GaveUp:
-		return fmt.Sprintf("Failed: %s.", reasonWords[entry.FailureReason])
+		return fmt.Sprintf("Failed: %s.", Explain(entry.FailureReason))
 	case entry.Kind == Stopped:
 		return fmt.Sprintf("Stopped by %s.", person)
 	case entry.Kind == Superseded:

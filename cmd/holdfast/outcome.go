@@ -6,15 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	rules "github.com/holdfast-chat/holdfast/actors/delivery"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
-
-var failureWords = map[holdfastv1.FailureReason]string{
-	holdfastv1.FailureReason_FAILURE_REASON_ACK_TIMEOUT:        "its Gateway never acknowledged the message.",
-	holdfastv1.FailureReason_FAILURE_REASON_REPLY_TIMEOUT:      "it showed no sign of working for too long.",
-	holdfastv1.FailureReason_FAILURE_REASON_CONNECTOR_REJECTED: "its Gateway rejected the message.",
-	holdfastv1.FailureReason_FAILURE_REASON_UNDELIVERABLE:      "it is no longer on its Gateway, or no longer shared with you.",
-}
 
 // standingDeliveries gives the deliveries that count now: for each agent the one that it answered, or
 // else the one that no retry has replaced.
@@ -77,7 +71,7 @@ func (w *watcher) outcome(t turn) (string, error) {
 		}
 		return said(holdfastv1.MessageKind_MESSAGE_KIND_REPLY), nil
 	case holdfastv1.DeliveryState_DELIVERY_STATE_FAILED:
-		reason := cmp.Or(said(holdfastv1.MessageKind_MESSAGE_KIND_NOTICE), failureWords[delivery.GetFailureReason()], "its turn failed.")
+		reason := cmp.Or(said(holdfastv1.MessageKind_MESSAGE_KIND_NOTICE), rules.Explain(delivery.GetFailureReason())+".")
 		return "", fmt.Errorf("%s did not answer: %s\nSee `holdfast trace %s`, or try again with `holdfast retry %[3]s`", w.agentName, reason, id)
 	default:
 		return "", fmt.Errorf("%s did not answer: the delivery is %s; see `holdfast trace %s`", w.agentName, enumWord(delivery.GetState()), id)
