@@ -63,7 +63,8 @@ type Entry struct {
 	// Address is <organization>.<kind>.<id>.
 	Address string
 	Record  *journalv1.Record
-	Texts   []*journalv1.Text
+	// Texts has one in each place. One that is gone holds nothing but its absence.
+	Texts []*journalv1.Text
 	// Sequence is the record's place in the stream. Its texts take the places just before it.
 	Sequence uint64
 }
@@ -81,10 +82,12 @@ func (e *Entry) TextSequence(i int) uint64 {
 
 // Journal is the one ordered history of all actors.
 type Journal struct {
+	dir       string
 	conn      *nats.Conn
 	js        jetstream.JetStream
 	stream    jetstream.Stream
 	keys      *keyring
+	ledger    *ledger
 	highWater *highWater
 	failed    context.Context
 	fail      context.CancelCauseFunc
@@ -93,6 +96,11 @@ type Journal struct {
 	grown    chan struct{} // Wakes the follower.
 	stopped  chan struct{}
 
+	// deleteTurn holds one token, without which nothing is deleted. It is taken before storing.
+	deleteTurn chan struct{}
+	// storing is held from sealing a group's texts until its outcome is reported.
+	storing sync.Mutex
+
 	mu      sync.Mutex
 	waiting []Pending
 	closed  bool
@@ -100,13 +108,15 @@ type Journal struct {
 	fresh   []*Entry // Appended by this process and not yet followed.
 }
 
-func openJournal(ctx context.Context, j *Journal, dir string) (_ *Journal, err error) {
+func openJournal(ctx context.Context, j *Journal) (_ *Journal, err error) {
 	j.appended, j.grown, j.stopped = make(chan struct{}, 1), make(chan struct{}, 1), make(chan struct{})
+	j.deleteTurn = make(chan struct{}, 1)
+	j.deleteTurn <- struct{}{}
 	j.js, err = jetstream.New(j.conn, jetstream.WithDefaultTimeout(natsTimeout), jetstream.WithPublishAsyncTimeout(natsTimeout))
 	if err != nil {
 		return nil, err
 	}
-	if j.highWater, err = openHighWater(dir); err != nil {
+	if j.highWater, err = openHighWater(j.dir); err != nil {
 		return nil, err
 	}
 	if err := j.openStreams(ctx); err != nil {
@@ -129,17 +139,22 @@ func (j *Journal) openStreams(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	j.keys = newKeyring(j.js, keys)
-
-	// JetStream drops what it cannot read without an error, so count what it kept.
-	state := j.stream.CachedInfo().State
-	switch {
-	case state.LastSeq < j.highWater.found:
-		return LostTail(state.LastSeq, j.highWater.found)
-	case state.Msgs != state.LastSeq:
-		return damaged("%d of its %d records are unreadable", state.LastSeq-state.Msgs, state.LastSeq)
+	ledger, err := j.openStream(ctx, jetstream.StreamConfig{Name: ledgerStream, Subjects: []string{ledgerPrefix + ">"}, MaxMsgsPerSubject: 1})
+	if err != nil {
+		return err
 	}
-	j.head = state.LastSeq
+	j.ledger = newLedger(j.js, ledger)
+	j.keys = newKeyring(j.js, keys, j.ledger)
+
+	if j.head = j.stream.CachedInfo().State.LastSeq; j.head < j.highWater.found {
+		return LostTail(j.head, j.highWater.found)
+	}
+	if err := j.settleDeletions(ctx); err != nil {
+		return err
+	}
+	if err := j.eraseCutOff(ctx); err != nil {
+		return err
+	}
 	return j.highWater.raise(j.head)
 }
 
@@ -177,12 +192,22 @@ func (j *Journal) advance(sequence uint64, entries []*Entry) {
 	signal(j.grown)
 }
 
+// forgetFresh makes the follower read from disk, where a text that is gone shows as such.
+func (j *Journal) forgetFresh() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.fresh = nil
+}
+
 func (j *Journal) close() error {
 	j.mu.Lock()
 	j.closed = true
 	j.mu.Unlock()
 	signal(j.appended)
 	<-j.stopped
+	if _, open := <-j.deleteTurn; open {
+		close(j.deleteTurn)
+	}
 	return j.highWater.close()
 }
 

@@ -14,8 +14,6 @@ import (
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
 )
 
-const readAheadMessages = 256
-
 // Load gives an actor's records from its latest snapshot on, oldest first and without texts, and
 // the sequence of the last. An actor that has never written has none.
 func (j *Journal) Load(ctx context.Context, address string) (records []*journalv1.Record, lastSequence uint64, err error) {
@@ -41,6 +39,10 @@ func (j *Journal) Load(ctx context.Context, address string) (records []*journalv
 		}
 		message, err = j.stream.GetMsg(ctx, record.PreviousSequence)
 		if errors.Is(err, jetstream.ErrMsgNotFound) || err == nil && message.Subject != subject {
+			// A newer snapshot may have been stored and trimmed to since we began.
+			if last, err := j.stream.GetLastMsgForSubject(ctx, subject); err == nil && last.Sequence > lastSequence {
+				return j.Load(ctx, address)
+			}
 			return nil, 0, damaged("version %d of %s is missing", record.Version-1, address)
 		} else if err != nil {
 			return nil, 0, fmt.Errorf("load %s: %w", address, err)
@@ -77,96 +79,77 @@ func (j *Journal) Follow(ctx context.Context, position uint64, apply func(*Entry
 	return head, j.Read(ctx, position, head, apply)
 }
 
-// Read gives apply the entries in the sequences after one and through another, from disk. It stops
-// with [ErrDamaged] at the first that is missing or unreadable.
+// Read gives apply the entries in the sequences after one and through another, from disk. It passes
+// over what was deleted on purpose, so an actor's versions may leap, but only to a snapshot. It stops
+// with [ErrDamaged] at the first entry that is otherwise missing or unreadable.
 func (j *Journal) Read(ctx context.Context, after, through uint64, apply func(*Entry) error) error {
-	if after >= through {
-		return nil
-	}
-	consumer, err := j.stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
-		DeliverPolicy:     jetstream.DeliverByStartSequencePolicy,
-		OptStartSeq:       after + 1,
-		AckPolicy:         jetstream.AckNonePolicy,
-		MemoryStorage:     true,
-		InactiveThreshold: time.Hour,
-	})
-	if err != nil {
-		return fmt.Errorf("read the journal: %w", err)
-	}
-	defer func() { _ = j.stream.DeleteConsumer(context.WithoutCancel(ctx), consumer.CachedInfo().Name) }()
-	messages, err := consumer.Messages(jetstream.PullMaxMessages(readAheadMessages))
-	if err != nil {
-		return fmt.Errorf("read the journal: %w", err)
-	}
-	defer messages.Stop()
-
-	var sealed [][]byte // The texts since the last record.
-	for sequence := after + 1; sequence <= through; sequence++ {
-		message, err := j.next(ctx, messages, sequence)
-		if err != nil {
-			return err
-		}
+	var texts []storedText // Since the last record.
+	gaps := &gaps{ledger: j.ledger}
+	return j.scan(ctx, after, through, func(sequence uint64, message jetstream.Msg) error {
 		address, isRecord := strings.CutPrefix(message.Subject(), recordPrefix)
 		if !isRecord {
-			sealed = append(sealed, message.Data())
-			continue
+			// Trimming can leave any number in a row, and no record has more than fit into a batch.
+			texts = append(texts[max(0, len(texts)-batchMessagesMax):], storedText{sequence, message.Data()})
+			return nil
 		}
-		entry, err := j.decodeEntry(ctx, &Entry{Address: address, Sequence: sequence}, message.Data(), sealed)
+		record, err := decodeRecord(sequence, message.Data())
 		if err != nil {
 			return err
 		}
-		if err := apply(entry); err != nil {
+		entry := &Entry{Address: address, Record: record, Sequence: sequence}
+		if err := j.openTexts(ctx, entry, texts, gaps); err != nil {
 			return err
 		}
-		sealed = sealed[:0]
+		texts = texts[:0]
+		return apply(entry)
+	})
+}
+
+type storedText struct {
+	sequence uint64
+	data     []byte
+}
+
+// openTexts fills the places before the entry's record. Earlier texts have lost their own record.
+func (j *Journal) openTexts(ctx context.Context, entry *Entry, stored []storedText, gaps *gaps) error {
+	for back := uint64(entry.Record.TextCount); back > 0; back-- {
+		sequence := entry.Sequence - back
+		for len(stored) > 0 && stored[0].sequence < sequence {
+			stored = stored[1:]
+		}
+		var (
+			text *journalv1.Text
+			err  error
+		)
+		if len(stored) > 0 && stored[0].sequence == sequence {
+			text, err = j.keys.open(ctx, entry.Organization(), stored[0].data)
+		} else {
+			text, err = j.absentText(ctx, entry, sequence, gaps)
+		}
+		if err != nil {
+			return err
+		}
+		entry.Texts = append(entry.Texts, text)
 	}
 	return nil
 }
 
-// next gives the message at sequence, which must exist.
-func (j *Journal) next(ctx context.Context, messages jetstream.MessagesContext, sequence uint64) (jetstream.Msg, error) {
-	for ctx.Err() == nil {
-		message, err := messages.Next(jetstream.NextMaxWait(time.Second))
-		if err != nil {
-			// A consumer passes over an unreadable tail in silence, so ask for the record by name.
-			_, getErr := j.stream.GetMsg(ctx, sequence)
-			if _, refused := errors.AsType[*jetstream.APIError](getErr); refused || errors.Is(getErr, jetstream.ErrMsgNotFound) {
-				return nil, damaged("the record at sequence %d is missing", sequence)
-			}
-			if errors.Is(err, jetstream.ErrMsgIteratorClosed) {
-				return nil, fmt.Errorf("read the journal: %w", err)
-			}
-			continue
-		}
-		metadata, err := message.Metadata()
-		if err != nil {
-			return nil, err
-		}
-		if metadata.Sequence.Stream != sequence {
-			return nil, damaged("the record at sequence %d is missing", sequence)
-		}
-		return message, nil
-	}
-	return nil, ctx.Err()
-}
-
-func (j *Journal) decodeEntry(ctx context.Context, entry *Entry, data []byte, sealed [][]byte) (_ *Entry, err error) {
-	if entry.Record, err = decodeRecord(entry.Sequence, data); err != nil {
+func (j *Journal) absentText(ctx context.Context, entry *Entry, sequence uint64, gaps *gaps) (*journalv1.Text, error) {
+	reason, err := gaps.reason(ctx, sequence)
+	if err != nil {
 		return nil, err
-	}
-	// Any earlier texts belong to a record that was refused, or cut off by a crash.
-	first := len(sealed) - int(entry.Record.TextCount)
-	if first < 0 {
+	} else if reason != gapErased && reason != gapExpired {
 		return nil, damaged("the texts of the record at sequence %d are missing", entry.Sequence)
 	}
-	for _, data := range sealed[first:] {
-		text, err := j.keys.open(ctx, entry.Organization(), data)
-		if err != nil {
-			return nil, err
-		}
-		entry.Texts = append(entry.Texts, text)
+	horizon, err := j.ledger.horizon(ctx, entry.Organization())
+	if err != nil {
+		return nil, err
 	}
-	return entry, nil
+	kept := func(event *journalv1.Event) bool { return dayOf(event.AtMs) >= horizon.ExpiredBeforeDay }
+	if events := entry.Record.Events; reason == gapExpired || len(events) > 0 && !slices.ContainsFunc(events, kept) {
+		return &journalv1.Text{Absence: journalv1.Absence_ABSENCE_EXPIRED}, nil
+	}
+	return &journalv1.Text{Absence: journalv1.Absence_ABSENCE_ERASED}, nil
 }
 
 func decodeRecord(sequence uint64, data []byte) (*journalv1.Record, error) {
@@ -184,10 +167,7 @@ func (j *Journal) Verify(ctx context.Context) error {
 	entries, resumed := 0, time.Now()
 	return j.Read(ctx, 0, j.Head(), func(*Entry) error {
 		if entries++; entries%entriesPerRest == 0 {
-			select {
-			case <-ctx.Done():
-			case <-time.After(min(9*time.Since(resumed), time.Second)):
-			}
+			rest(ctx, 9*time.Since(resumed))
 			resumed = time.Now()
 		}
 		return nil

@@ -57,6 +57,9 @@ func (s *Store) open(ctx context.Context, dir string, log zerolog.Logger) error 
 	if err := syncPastHighWater(dir); err != nil {
 		return fmt.Errorf("sync the journal: %w", err)
 	}
+	if err := clearShredding(dir); err != nil {
+		return fmt.Errorf("clear up after an erasure: %w", err)
+	}
 
 	failed, fail := context.WithCancelCause(context.Background())
 	s.server, err = startNATS(failed, fail, &server.Options{
@@ -74,7 +77,7 @@ func (s *Store) open(ctx context.Context, dir string, log zerolog.Logger) error 
 	if s.conn, err = Connect(s.server, log); err != nil {
 		return err
 	}
-	s.Journal, err = openJournal(ctx, &Journal{conn: s.conn, failed: failed, fail: fail}, dir)
+	s.Journal, err = openJournal(ctx, &Journal{dir: dir, conn: s.conn, failed: failed, fail: fail})
 	return err
 }
 

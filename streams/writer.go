@@ -59,7 +59,11 @@ type write struct {
 	pending  Pending
 	entry    *Entry
 	messages []*nats.Msg
-	err      error
+	// expired is set if a text was not kept, so that the entry is not what a reader would get.
+	expired bool
+	// stored has the sequences of the texts that were published singly.
+	stored []uint64
+	err    error
 }
 
 func (j *Journal) write() {
@@ -70,7 +74,9 @@ func (j *Journal) write() {
 		j.waiting = nil
 		j.mu.Unlock()
 		for len(waiting) > 0 {
-			waiting = j.commitGroup(waiting)
+			var group []*write
+			group, waiting = j.commitGroup(waiting)
+			j.eraseRefused(group)
 		}
 		if closed {
 			return
@@ -79,11 +85,10 @@ func (j *Journal) write() {
 }
 
 // commitGroup writes as many of the waiting appends as fit into a batch, and gives the rest.
-func (j *Journal) commitGroup(waiting []Pending) []Pending {
-	var (
-		group           []*write
-		messages, bytes int
-	)
+func (j *Journal) commitGroup(waiting []Pending) (group []*write, _ []Pending) {
+	j.storing.Lock()
+	defer j.storing.Unlock()
+	var messages, bytes int
 	for len(waiting) > 0 && messages+EntryTextsMax < batchMessagesMax && bytes < batchBytesMax {
 		w := &write{pending: waiting[0], entry: waiting[0].Take()}
 		waiting = waiting[1:]
@@ -102,7 +107,17 @@ func (j *Journal) commitGroup(waiting []Pending) []Pending {
 		j.publishSingly(group)
 	}
 	j.finish(group)
-	return waiting
+	return group, waiting
+}
+
+func (j *Journal) eraseRefused(group []*write) {
+	for _, w := range group {
+		if errors.Is(w.err, ErrConflict) && len(w.stored) > 0 {
+			if err := j.eraseOrphans(j.failed, w.messages[0].Subject, w.stored); err != nil {
+				j.fail(unwritable(err))
+			}
+		}
+	}
 }
 
 func (j *Journal) encode(w *write) error {
@@ -113,7 +128,12 @@ func (j *Journal) encode(w *write) error {
 		if err != nil {
 			return err
 		}
-		w.messages = append(w.messages, &nats.Msg{Subject: textPrefix + organization, Data: sealed, Header: nats.Header{}})
+		data, err := proto.Marshal(sealed)
+		if err != nil {
+			return err
+		}
+		w.expired = w.expired || sealed.Sealed == nil
+		w.messages = append(w.messages, &nats.Msg{Subject: textPrefix + organization, Data: data, Header: nats.Header{}})
 	}
 	entry.Record.TextCount = uint32(len(entry.Texts))
 	data, err := proto.Marshal(entry.Record)
@@ -191,9 +211,11 @@ func (j *Journal) publishSingly(group []*write) {
 		for _, message := range w.messages {
 			// A record goes out only once its texts are safe.
 			if acks[i] != nil {
-				if _, w.err = j.await(acks[i]); w.err != nil {
+				var sequence uint64
+				if sequence, w.err = j.await(acks[i]); w.err != nil {
 					break
 				}
+				w.stored = append(w.stored, sequence)
 			}
 			if acks[i], w.err = j.js.PublishMsgAsync(message); w.err != nil {
 				break
@@ -227,21 +249,23 @@ func isConflict(err error) bool {
 }
 
 func (j *Journal) finish(group []*write) {
-	stored := make([]*Entry, 0, len(group))
+	var last uint64
+	fresh := make([]*Entry, 0, len(group))
 	for _, w := range group {
 		if w.err == nil {
-			stored = append(stored, w.entry)
+			if last = w.entry.Sequence; !w.expired {
+				fresh = append(fresh, w.entry)
+			}
 		} else if !errors.Is(w.err, ErrConflict) {
 			j.fail(unwritable(w.err))
 		}
 	}
 	var markErr error
-	if len(stored) > 0 {
-		last := stored[len(stored)-1].Sequence
+	if last > 0 {
 		if markErr = j.highWater.raise(last); markErr != nil {
 			j.fail(unwritable(markErr))
 		}
-		j.advance(last, stored)
+		j.advance(last, fresh)
 	}
 	for _, w := range group {
 		w.pending.Done(errors.Join(w.err, markErr))

@@ -351,11 +351,13 @@ func (*GetSelfRequest) Descriptor() ([]byte, []int) {
 }
 
 type GetSelfResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	UserId        string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
-	Email         string                 `protobuf:"bytes,2,opt,name=email,proto3" json:"email,omitempty"`
-	Name          string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
-	Memberships   []*Membership          `protobuf:"bytes,4,rep,name=memberships,proto3" json:"memberships,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	UserId      string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	Email       string                 `protobuf:"bytes,2,opt,name=email,proto3" json:"email,omitempty"`
+	Name        string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Memberships []*Membership          `protobuf:"bytes,4,rep,name=memberships,proto3" json:"memberships,omitempty"`
+	// Not set for someone who only uses single sign-on.
+	HasPassword   bool `protobuf:"varint,5,opt,name=has_password,json=hasPassword,proto3" json:"has_password,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -416,6 +418,13 @@ func (x *GetSelfResponse) GetMemberships() []*Membership {
 		return x.Memberships
 	}
 	return nil
+}
+
+func (x *GetSelfResponse) GetHasPassword() bool {
+	if x != nil {
+		return x.HasPassword
+	}
+	return false
 }
 
 type Membership struct {
@@ -1119,6 +1128,441 @@ func (*RevokeTokenResponse) Descriptor() ([]byte, []int) {
 	return file_holdfast_v1_account_proto_rawDescGZIP(), []int{19}
 }
 
+type GetServerRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetServerRequest) Reset() {
+	*x = GetServerRequest{}
+	mi := &file_holdfast_v1_account_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetServerRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetServerRequest) ProtoMessage() {}
+
+func (x *GetServerRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_account_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetServerRequest.ProtoReflect.Descriptor instead.
+func (*GetServerRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_account_proto_rawDescGZIP(), []int{20}
+}
+
+type GetServerResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// There is no Owner yet.
+	NeedsSetup bool `protobuf:"varint,1,opt,name=needs_setup,json=needsSetup,proto3" json:"needs_setup,omitempty"`
+	// The address to use in links and commands.
+	PublicUrl string `protobuf:"bytes,2,opt,name=public_url,json=publicUrl,proto3" json:"public_url,omitempty"`
+	// What to call the single sign-on provider. Empty if there is none.
+	SsoName string `protobuf:"bytes,3,opt,name=sso_name,json=ssoName,proto3" json:"sso_name,omitempty"`
+	// The largest file that a person may upload.
+	FileBytesMax  int64 `protobuf:"varint,4,opt,name=file_bytes_max,json=fileBytesMax,proto3" json:"file_bytes_max,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetServerResponse) Reset() {
+	*x = GetServerResponse{}
+	mi := &file_holdfast_v1_account_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetServerResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetServerResponse) ProtoMessage() {}
+
+func (x *GetServerResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_account_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetServerResponse.ProtoReflect.Descriptor instead.
+func (*GetServerResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_account_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *GetServerResponse) GetNeedsSetup() bool {
+	if x != nil {
+		return x.NeedsSetup
+	}
+	return false
+}
+
+func (x *GetServerResponse) GetPublicUrl() string {
+	if x != nil {
+		return x.PublicUrl
+	}
+	return ""
+}
+
+func (x *GetServerResponse) GetSsoName() string {
+	if x != nil {
+		return x.SsoName
+	}
+	return ""
+}
+
+func (x *GetServerResponse) GetFileBytesMax() int64 {
+	if x != nil {
+		return x.FileBytesMax
+	}
+	return 0
+}
+
+type UpdateProfileRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateProfileRequest) Reset() {
+	*x = UpdateProfileRequest{}
+	mi := &file_holdfast_v1_account_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateProfileRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateProfileRequest) ProtoMessage() {}
+
+func (x *UpdateProfileRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_account_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateProfileRequest.ProtoReflect.Descriptor instead.
+func (*UpdateProfileRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_account_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *UpdateProfileRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+type UpdateProfileResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateProfileResponse) Reset() {
+	*x = UpdateProfileResponse{}
+	mi := &file_holdfast_v1_account_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateProfileResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateProfileResponse) ProtoMessage() {}
+
+func (x *UpdateProfileResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_account_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateProfileResponse.ProtoReflect.Descriptor instead.
+func (*UpdateProfileResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_account_proto_rawDescGZIP(), []int{23}
+}
+
+// A one-time right to choose an account's password.
+type PasswordReset struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Code  string                 `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
+	// Leads to a page that takes the new password.
+	Link          string                 `protobuf:"bytes,2,opt,name=link,proto3" json:"link,omitempty"`
+	ExpiresAt     *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PasswordReset) Reset() {
+	*x = PasswordReset{}
+	mi := &file_holdfast_v1_account_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PasswordReset) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PasswordReset) ProtoMessage() {}
+
+func (x *PasswordReset) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_account_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PasswordReset.ProtoReflect.Descriptor instead.
+func (*PasswordReset) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_account_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *PasswordReset) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+func (x *PasswordReset) GetLink() string {
+	if x != nil {
+		return x.Link
+	}
+	return ""
+}
+
+func (x *PasswordReset) GetExpiresAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpiresAt
+	}
+	return nil
+}
+
+type ResetPasswordRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Code          string                 `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
+	NewPassword   string                 `protobuf:"bytes,2,opt,name=new_password,json=newPassword,proto3" json:"new_password,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResetPasswordRequest) Reset() {
+	*x = ResetPasswordRequest{}
+	mi := &file_holdfast_v1_account_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResetPasswordRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResetPasswordRequest) ProtoMessage() {}
+
+func (x *ResetPasswordRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_account_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResetPasswordRequest.ProtoReflect.Descriptor instead.
+func (*ResetPasswordRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_account_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *ResetPasswordRequest) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+func (x *ResetPasswordRequest) GetNewPassword() string {
+	if x != nil {
+		return x.NewPassword
+	}
+	return ""
+}
+
+type ResetPasswordResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Token         string                 `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
+	UserId        string                 `protobuf:"bytes,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResetPasswordResponse) Reset() {
+	*x = ResetPasswordResponse{}
+	mi := &file_holdfast_v1_account_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResetPasswordResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResetPasswordResponse) ProtoMessage() {}
+
+func (x *ResetPasswordResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_account_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResetPasswordResponse.ProtoReflect.Descriptor instead.
+func (*ResetPasswordResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_account_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *ResetPasswordResponse) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *ResetPasswordResponse) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+type DeleteAccountRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Not needed for an account that has none.
+	Password      string `protobuf:"bytes,1,opt,name=password,proto3" json:"password,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteAccountRequest) Reset() {
+	*x = DeleteAccountRequest{}
+	mi := &file_holdfast_v1_account_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteAccountRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteAccountRequest) ProtoMessage() {}
+
+func (x *DeleteAccountRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_account_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteAccountRequest.ProtoReflect.Descriptor instead.
+func (*DeleteAccountRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_account_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *DeleteAccountRequest) GetPassword() string {
+	if x != nil {
+		return x.Password
+	}
+	return ""
+}
+
+type DeleteAccountResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteAccountResponse) Reset() {
+	*x = DeleteAccountResponse{}
+	mi := &file_holdfast_v1_account_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteAccountResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteAccountResponse) ProtoMessage() {}
+
+func (x *DeleteAccountResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_account_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteAccountResponse.ProtoReflect.Descriptor instead.
+func (*DeleteAccountResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_account_proto_rawDescGZIP(), []int{28}
+}
+
 var File_holdfast_v1_account_proto protoreflect.FileDescriptor
 
 const file_holdfast_v1_account_proto_rawDesc = "" +
@@ -1141,12 +1585,13 @@ const file_holdfast_v1_account_proto_rawDesc = "" +
 	"\x0eSignInResponse\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\tR\x05token\x12\x17\n" +
 	"\auser_id\x18\x02 \x01(\tR\x06userId\"\x10\n" +
-	"\x0eGetSelfRequest\"\x8f\x01\n" +
+	"\x0eGetSelfRequest\"\xb2\x01\n" +
 	"\x0fGetSelfResponse\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x12\x14\n" +
 	"\x05email\x18\x02 \x01(\tR\x05email\x12\x12\n" +
 	"\x04name\x18\x03 \x01(\tR\x04name\x129\n" +
-	"\vmemberships\x18\x04 \x03(\v2\x17.holdfast.v1.MembershipR\vmemberships\"\x89\x01\n" +
+	"\vmemberships\x18\x04 \x03(\v2\x17.holdfast.v1.MembershipR\vmemberships\x12!\n" +
+	"\fhas_password\x18\x05 \x01(\bR\vhasPassword\"\x89\x01\n" +
 	"\n" +
 	"Membership\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12+\n" +
@@ -1187,14 +1632,39 @@ const file_holdfast_v1_account_proto_rawDesc = "" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"$\n" +
 	"\x12RevokeTokenRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"\x15\n" +
-	"\x13RevokeTokenResponse*M\n" +
+	"\x13RevokeTokenResponse\"\x12\n" +
+	"\x10GetServerRequest\"\x94\x01\n" +
+	"\x11GetServerResponse\x12\x1f\n" +
+	"\vneeds_setup\x18\x01 \x01(\bR\n" +
+	"needsSetup\x12\x1d\n" +
+	"\n" +
+	"public_url\x18\x02 \x01(\tR\tpublicUrl\x12\x19\n" +
+	"\bsso_name\x18\x03 \x01(\tR\assoName\x12$\n" +
+	"\x0efile_bytes_max\x18\x04 \x01(\x03R\ffileBytesMax\"*\n" +
+	"\x14UpdateProfileRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\"\x17\n" +
+	"\x15UpdateProfileResponse\"r\n" +
+	"\rPasswordReset\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\tR\x04code\x12\x12\n" +
+	"\x04link\x18\x02 \x01(\tR\x04link\x129\n" +
+	"\n" +
+	"expires_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\"M\n" +
+	"\x14ResetPasswordRequest\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\tR\x04code\x12!\n" +
+	"\fnew_password\x18\x02 \x01(\tR\vnewPassword\"F\n" +
+	"\x15ResetPasswordResponse\x12\x14\n" +
+	"\x05token\x18\x01 \x01(\tR\x05token\x12\x17\n" +
+	"\auser_id\x18\x02 \x01(\tR\x06userId\"2\n" +
+	"\x14DeleteAccountRequest\x12\x1a\n" +
+	"\bpassword\x18\x01 \x01(\tR\bpassword\"\x17\n" +
+	"\x15DeleteAccountResponse*M\n" +
 	"\x04Role\x12\x14\n" +
 	"\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vROLE_MEMBER\x10\x01\x12\x0e\n" +
 	"\n" +
 	"ROLE_ADMIN\x10\x02\x12\x0e\n" +
 	"\n" +
-	"ROLE_OWNER\x10\x032\xcc\x05\n" +
+	"ROLE_OWNER\x10\x032\xa5\b\n" +
 	"\x0eAccountService\x12>\n" +
 	"\x05Setup\x12\x19.holdfast.v1.SetupRequest\x1a\x1a.holdfast.v1.SetupResponse\x12A\n" +
 	"\x06SignIn\x12\x1a.holdfast.v1.SignInRequest\x1a\x1b.holdfast.v1.SignInResponse\x12S\n" +
@@ -1205,7 +1675,11 @@ const file_holdfast_v1_account_proto_rawDesc = "" +
 	"\n" +
 	"ListTokens\x12\x1e.holdfast.v1.ListTokensRequest\x1a\x1f.holdfast.v1.ListTokensResponse\"\x03\x90\x02\x01\x12P\n" +
 	"\vRevokeToken\x12\x1f.holdfast.v1.RevokeTokenRequest\x1a .holdfast.v1.RevokeTokenResponse\x12I\n" +
-	"\aGetSelf\x12\x1b.holdfast.v1.GetSelfRequest\x1a\x1c.holdfast.v1.GetSelfResponse\"\x03\x90\x02\x01B\xac\x01\n" +
+	"\aGetSelf\x12\x1b.holdfast.v1.GetSelfRequest\x1a\x1c.holdfast.v1.GetSelfResponse\"\x03\x90\x02\x01\x12O\n" +
+	"\tGetServer\x12\x1d.holdfast.v1.GetServerRequest\x1a\x1e.holdfast.v1.GetServerResponse\"\x03\x90\x02\x01\x12V\n" +
+	"\rUpdateProfile\x12!.holdfast.v1.UpdateProfileRequest\x1a\".holdfast.v1.UpdateProfileResponse\x12V\n" +
+	"\rResetPassword\x12!.holdfast.v1.ResetPasswordRequest\x1a\".holdfast.v1.ResetPasswordResponse\x12V\n" +
+	"\rDeleteAccount\x12!.holdfast.v1.DeleteAccountRequest\x1a\".holdfast.v1.DeleteAccountResponseB\xac\x01\n" +
 	"\x0fcom.holdfast.v1B\fAccountProtoP\x01Z>github.com/holdfast-chat/holdfast/proto/holdfast/v1;holdfastv1\xa2\x02\x03HXX\xaa\x02\vHoldfast.V1\xca\x02\vHoldfast\\V1\xe2\x02\x17Holdfast\\V1\\GPBMetadata\xea\x02\fHoldfast::V1b\x06proto3"
 
 var (
@@ -1221,7 +1695,7 @@ func file_holdfast_v1_account_proto_rawDescGZIP() []byte {
 }
 
 var file_holdfast_v1_account_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_holdfast_v1_account_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_holdfast_v1_account_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_holdfast_v1_account_proto_goTypes = []any{
 	(Role)(0),                      // 0: holdfast.v1.Role
 	(*SetupRequest)(nil),           // 1: holdfast.v1.SetupRequest
@@ -1244,36 +1718,54 @@ var file_holdfast_v1_account_proto_goTypes = []any{
 	(*ListTokensResponse)(nil),     // 18: holdfast.v1.ListTokensResponse
 	(*RevokeTokenRequest)(nil),     // 19: holdfast.v1.RevokeTokenRequest
 	(*RevokeTokenResponse)(nil),    // 20: holdfast.v1.RevokeTokenResponse
-	(*timestamppb.Timestamp)(nil),  // 21: google.protobuf.Timestamp
+	(*GetServerRequest)(nil),       // 21: holdfast.v1.GetServerRequest
+	(*GetServerResponse)(nil),      // 22: holdfast.v1.GetServerResponse
+	(*UpdateProfileRequest)(nil),   // 23: holdfast.v1.UpdateProfileRequest
+	(*UpdateProfileResponse)(nil),  // 24: holdfast.v1.UpdateProfileResponse
+	(*PasswordReset)(nil),          // 25: holdfast.v1.PasswordReset
+	(*ResetPasswordRequest)(nil),   // 26: holdfast.v1.ResetPasswordRequest
+	(*ResetPasswordResponse)(nil),  // 27: holdfast.v1.ResetPasswordResponse
+	(*DeleteAccountRequest)(nil),   // 28: holdfast.v1.DeleteAccountRequest
+	(*DeleteAccountResponse)(nil),  // 29: holdfast.v1.DeleteAccountResponse
+	(*timestamppb.Timestamp)(nil),  // 30: google.protobuf.Timestamp
 }
 var file_holdfast_v1_account_proto_depIdxs = []int32{
 	7,  // 0: holdfast.v1.GetSelfResponse.memberships:type_name -> holdfast.v1.Membership
 	0,  // 1: holdfast.v1.Membership.role:type_name -> holdfast.v1.Role
-	21, // 2: holdfast.v1.TokenInfo.created_at:type_name -> google.protobuf.Timestamp
+	30, // 2: holdfast.v1.TokenInfo.created_at:type_name -> google.protobuf.Timestamp
 	14, // 3: holdfast.v1.ListTokensResponse.tokens:type_name -> holdfast.v1.TokenInfo
-	1,  // 4: holdfast.v1.AccountService.Setup:input_type -> holdfast.v1.SetupRequest
-	3,  // 5: holdfast.v1.AccountService.SignIn:input_type -> holdfast.v1.SignInRequest
-	8,  // 6: holdfast.v1.AccountService.AcceptInvite:input_type -> holdfast.v1.AcceptInviteRequest
-	10, // 7: holdfast.v1.AccountService.SignOut:input_type -> holdfast.v1.SignOutRequest
-	12, // 8: holdfast.v1.AccountService.ChangePassword:input_type -> holdfast.v1.ChangePasswordRequest
-	15, // 9: holdfast.v1.AccountService.CreateToken:input_type -> holdfast.v1.CreateTokenRequest
-	17, // 10: holdfast.v1.AccountService.ListTokens:input_type -> holdfast.v1.ListTokensRequest
-	19, // 11: holdfast.v1.AccountService.RevokeToken:input_type -> holdfast.v1.RevokeTokenRequest
-	5,  // 12: holdfast.v1.AccountService.GetSelf:input_type -> holdfast.v1.GetSelfRequest
-	2,  // 13: holdfast.v1.AccountService.Setup:output_type -> holdfast.v1.SetupResponse
-	4,  // 14: holdfast.v1.AccountService.SignIn:output_type -> holdfast.v1.SignInResponse
-	9,  // 15: holdfast.v1.AccountService.AcceptInvite:output_type -> holdfast.v1.AcceptInviteResponse
-	11, // 16: holdfast.v1.AccountService.SignOut:output_type -> holdfast.v1.SignOutResponse
-	13, // 17: holdfast.v1.AccountService.ChangePassword:output_type -> holdfast.v1.ChangePasswordResponse
-	16, // 18: holdfast.v1.AccountService.CreateToken:output_type -> holdfast.v1.CreateTokenResponse
-	18, // 19: holdfast.v1.AccountService.ListTokens:output_type -> holdfast.v1.ListTokensResponse
-	20, // 20: holdfast.v1.AccountService.RevokeToken:output_type -> holdfast.v1.RevokeTokenResponse
-	6,  // 21: holdfast.v1.AccountService.GetSelf:output_type -> holdfast.v1.GetSelfResponse
-	13, // [13:22] is the sub-list for method output_type
-	4,  // [4:13] is the sub-list for method input_type
-	4,  // [4:4] is the sub-list for extension type_name
-	4,  // [4:4] is the sub-list for extension extendee
-	0,  // [0:4] is the sub-list for field type_name
+	30, // 4: holdfast.v1.PasswordReset.expires_at:type_name -> google.protobuf.Timestamp
+	1,  // 5: holdfast.v1.AccountService.Setup:input_type -> holdfast.v1.SetupRequest
+	3,  // 6: holdfast.v1.AccountService.SignIn:input_type -> holdfast.v1.SignInRequest
+	8,  // 7: holdfast.v1.AccountService.AcceptInvite:input_type -> holdfast.v1.AcceptInviteRequest
+	10, // 8: holdfast.v1.AccountService.SignOut:input_type -> holdfast.v1.SignOutRequest
+	12, // 9: holdfast.v1.AccountService.ChangePassword:input_type -> holdfast.v1.ChangePasswordRequest
+	15, // 10: holdfast.v1.AccountService.CreateToken:input_type -> holdfast.v1.CreateTokenRequest
+	17, // 11: holdfast.v1.AccountService.ListTokens:input_type -> holdfast.v1.ListTokensRequest
+	19, // 12: holdfast.v1.AccountService.RevokeToken:input_type -> holdfast.v1.RevokeTokenRequest
+	5,  // 13: holdfast.v1.AccountService.GetSelf:input_type -> holdfast.v1.GetSelfRequest
+	21, // 14: holdfast.v1.AccountService.GetServer:input_type -> holdfast.v1.GetServerRequest
+	23, // 15: holdfast.v1.AccountService.UpdateProfile:input_type -> holdfast.v1.UpdateProfileRequest
+	26, // 16: holdfast.v1.AccountService.ResetPassword:input_type -> holdfast.v1.ResetPasswordRequest
+	28, // 17: holdfast.v1.AccountService.DeleteAccount:input_type -> holdfast.v1.DeleteAccountRequest
+	2,  // 18: holdfast.v1.AccountService.Setup:output_type -> holdfast.v1.SetupResponse
+	4,  // 19: holdfast.v1.AccountService.SignIn:output_type -> holdfast.v1.SignInResponse
+	9,  // 20: holdfast.v1.AccountService.AcceptInvite:output_type -> holdfast.v1.AcceptInviteResponse
+	11, // 21: holdfast.v1.AccountService.SignOut:output_type -> holdfast.v1.SignOutResponse
+	13, // 22: holdfast.v1.AccountService.ChangePassword:output_type -> holdfast.v1.ChangePasswordResponse
+	16, // 23: holdfast.v1.AccountService.CreateToken:output_type -> holdfast.v1.CreateTokenResponse
+	18, // 24: holdfast.v1.AccountService.ListTokens:output_type -> holdfast.v1.ListTokensResponse
+	20, // 25: holdfast.v1.AccountService.RevokeToken:output_type -> holdfast.v1.RevokeTokenResponse
+	6,  // 26: holdfast.v1.AccountService.GetSelf:output_type -> holdfast.v1.GetSelfResponse
+	22, // 27: holdfast.v1.AccountService.GetServer:output_type -> holdfast.v1.GetServerResponse
+	24, // 28: holdfast.v1.AccountService.UpdateProfile:output_type -> holdfast.v1.UpdateProfileResponse
+	27, // 29: holdfast.v1.AccountService.ResetPassword:output_type -> holdfast.v1.ResetPasswordResponse
+	29, // 30: holdfast.v1.AccountService.DeleteAccount:output_type -> holdfast.v1.DeleteAccountResponse
+	18, // [18:31] is the sub-list for method output_type
+	5,  // [5:18] is the sub-list for method input_type
+	5,  // [5:5] is the sub-list for extension type_name
+	5,  // [5:5] is the sub-list for extension extendee
+	0,  // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_v1_account_proto_init() }
@@ -1287,7 +1779,7 @@ func file_holdfast_v1_account_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_holdfast_v1_account_proto_rawDesc), len(file_holdfast_v1_account_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   20,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -22,496 +22,6 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-type MessageKind int32
-
-const (
-	MessageKind_MESSAGE_KIND_UNSPECIFIED MessageKind = 0
-	MessageKind_MESSAGE_KIND_PERSON      MessageKind = 1
-	// An agent's reply, or one part of it.
-	MessageKind_MESSAGE_KIND_REPLY MessageKind = 2
-	// What an agent said while its turn was still running.
-	MessageKind_MESSAGE_KIND_PROGRESS MessageKind = 3
-	// Holdfast's own words for an agent's failed turn.
-	MessageKind_MESSAGE_KIND_NOTICE MessageKind = 4
-)
-
-// Enum value maps for MessageKind.
-var (
-	MessageKind_name = map[int32]string{
-		0: "MESSAGE_KIND_UNSPECIFIED",
-		1: "MESSAGE_KIND_PERSON",
-		2: "MESSAGE_KIND_REPLY",
-		3: "MESSAGE_KIND_PROGRESS",
-		4: "MESSAGE_KIND_NOTICE",
-	}
-	MessageKind_value = map[string]int32{
-		"MESSAGE_KIND_UNSPECIFIED": 0,
-		"MESSAGE_KIND_PERSON":      1,
-		"MESSAGE_KIND_REPLY":       2,
-		"MESSAGE_KIND_PROGRESS":    3,
-		"MESSAGE_KIND_NOTICE":      4,
-	}
-)
-
-func (x MessageKind) Enum() *MessageKind {
-	p := new(MessageKind)
-	*p = x
-	return p
-}
-
-func (x MessageKind) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (MessageKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_holdfast_v1_chat_proto_enumTypes[0].Descriptor()
-}
-
-func (MessageKind) Type() protoreflect.EnumType {
-	return &file_holdfast_v1_chat_proto_enumTypes[0]
-}
-
-func (x MessageKind) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use MessageKind.Descriptor instead.
-func (MessageKind) EnumDescriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{0}
-}
-
-// A place in the journal. Within one epoch, a higher sequence is newer.
-type Position struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Epoch         string                 `protobuf:"bytes,1,opt,name=epoch,proto3" json:"epoch,omitempty"`
-	Sequence      uint64                 `protobuf:"varint,2,opt,name=sequence,proto3" json:"sequence,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Position) Reset() {
-	*x = Position{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[0]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Position) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Position) ProtoMessage() {}
-
-func (x *Position) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[0]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Position.ProtoReflect.Descriptor instead.
-func (*Position) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{0}
-}
-
-func (x *Position) GetEpoch() string {
-	if x != nil {
-		return x.Epoch
-	}
-	return ""
-}
-
-func (x *Position) GetSequence() uint64 {
-	if x != nil {
-		return x.Sequence
-	}
-	return 0
-}
-
-type Conversation struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// The agent of a direct conversation.
-	AgentId string `protobuf:"bytes,2,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
-	// Only a channel has one. It has no leading #.
-	Name string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
-	// Who may read it. An open channel lists nobody, since all may.
-	MemberIds []string `protobuf:"bytes,4,rep,name=member_ids,json=memberIds,proto3" json:"member_ids,omitempty"`
-	Private   bool     `protobuf:"varint,5,opt,name=private,proto3" json:"private,omitempty"`
-	// The least role that may post in a channel.
-	PostingRole   Role `protobuf:"varint,6,opt,name=posting_role,json=postingRole,proto3,enum=holdfast.v1.Role" json:"posting_role,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Conversation) Reset() {
-	*x = Conversation{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[1]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Conversation) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Conversation) ProtoMessage() {}
-
-func (x *Conversation) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[1]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Conversation.ProtoReflect.Descriptor instead.
-func (*Conversation) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{1}
-}
-
-func (x *Conversation) GetId() string {
-	if x != nil {
-		return x.Id
-	}
-	return ""
-}
-
-func (x *Conversation) GetAgentId() string {
-	if x != nil {
-		return x.AgentId
-	}
-	return ""
-}
-
-func (x *Conversation) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *Conversation) GetMemberIds() []string {
-	if x != nil {
-		return x.MemberIds
-	}
-	return nil
-}
-
-func (x *Conversation) GetPrivate() bool {
-	if x != nil {
-		return x.Private
-	}
-	return false
-}
-
-func (x *Conversation) GetPostingRole() Role {
-	if x != nil {
-		return x.PostingRole
-	}
-	return Role_ROLE_UNSPECIFIED
-}
-
-type Message struct {
-	state          protoimpl.MessageState `protogen:"open.v1"`
-	Id             string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	ConversationId string                 `protobuf:"bytes,2,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
-	Kind           MessageKind            `protobuf:"varint,3,opt,name=kind,proto3,enum=holdfast.v1.MessageKind" json:"kind,omitempty"`
-	// A user id, or an agent id.
-	AuthorId  string                 `protobuf:"bytes,4,opt,name=author_id,json=authorId,proto3" json:"author_id,omitempty"`
-	Text      string                 `protobuf:"bytes,5,opt,name=text,proto3" json:"text,omitempty"`
-	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
-	// The first message of the thread that this one is in.
-	ThreadId        string      `protobuf:"bytes,7,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
-	ClientMessageId string      `protobuf:"bytes,8,opt,name=client_message_id,json=clientMessageId,proto3" json:"client_message_id,omitempty"`
-	Chip            Chip        `protobuf:"varint,9,opt,name=chip,proto3,enum=holdfast.v1.Chip" json:"chip,omitempty"`
-	Deliveries      []*Delivery `protobuf:"bytes,10,rep,name=deliveries,proto3" json:"deliveries,omitempty"`
-	// The message that this one answers and, for an agent's, the delivery.
-	ReplyToMessageId  string `protobuf:"bytes,11,opt,name=reply_to_message_id,json=replyToMessageId,proto3" json:"reply_to_message_id,omitempty"`
-	ReplyToDeliveryId string `protobuf:"bytes,12,opt,name=reply_to_delivery_id,json=replyToDeliveryId,proto3" json:"reply_to_delivery_id,omitempty"`
-	// For a long reply: the id of its first part, this part's number from 1, and how many there are.
-	FirstPartId   string `protobuf:"bytes,13,opt,name=first_part_id,json=firstPartId,proto3" json:"first_part_id,omitempty"`
-	Part          int32  `protobuf:"varint,14,opt,name=part,proto3" json:"part,omitempty"`
-	Parts         int32  `protobuf:"varint,15,opt,name=parts,proto3" json:"parts,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Message) Reset() {
-	*x = Message{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[2]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Message) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Message) ProtoMessage() {}
-
-func (x *Message) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[2]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Message.ProtoReflect.Descriptor instead.
-func (*Message) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{2}
-}
-
-func (x *Message) GetId() string {
-	if x != nil {
-		return x.Id
-	}
-	return ""
-}
-
-func (x *Message) GetConversationId() string {
-	if x != nil {
-		return x.ConversationId
-	}
-	return ""
-}
-
-func (x *Message) GetKind() MessageKind {
-	if x != nil {
-		return x.Kind
-	}
-	return MessageKind_MESSAGE_KIND_UNSPECIFIED
-}
-
-func (x *Message) GetAuthorId() string {
-	if x != nil {
-		return x.AuthorId
-	}
-	return ""
-}
-
-func (x *Message) GetText() string {
-	if x != nil {
-		return x.Text
-	}
-	return ""
-}
-
-func (x *Message) GetCreatedAt() *timestamppb.Timestamp {
-	if x != nil {
-		return x.CreatedAt
-	}
-	return nil
-}
-
-func (x *Message) GetThreadId() string {
-	if x != nil {
-		return x.ThreadId
-	}
-	return ""
-}
-
-func (x *Message) GetClientMessageId() string {
-	if x != nil {
-		return x.ClientMessageId
-	}
-	return ""
-}
-
-func (x *Message) GetChip() Chip {
-	if x != nil {
-		return x.Chip
-	}
-	return Chip_CHIP_UNSPECIFIED
-}
-
-func (x *Message) GetDeliveries() []*Delivery {
-	if x != nil {
-		return x.Deliveries
-	}
-	return nil
-}
-
-func (x *Message) GetReplyToMessageId() string {
-	if x != nil {
-		return x.ReplyToMessageId
-	}
-	return ""
-}
-
-func (x *Message) GetReplyToDeliveryId() string {
-	if x != nil {
-		return x.ReplyToDeliveryId
-	}
-	return ""
-}
-
-func (x *Message) GetFirstPartId() string {
-	if x != nil {
-		return x.FirstPartId
-	}
-	return ""
-}
-
-func (x *Message) GetPart() int32 {
-	if x != nil {
-		return x.Part
-	}
-	return 0
-}
-
-func (x *Message) GetParts() int32 {
-	if x != nil {
-		return x.Parts
-	}
-	return 0
-}
-
-// Pushed on app.<organization id>.<user id>.chips when a message's deliveries change.
-type ChipPush struct {
-	state          protoimpl.MessageState `protogen:"open.v1"`
-	ConversationId string                 `protobuf:"bytes,1,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
-	MessageId      string                 `protobuf:"bytes,2,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
-	Chip           Chip                   `protobuf:"varint,3,opt,name=chip,proto3,enum=holdfast.v1.Chip" json:"chip,omitempty"`
-	// Only those that changed, since a message can wake hundreds of agents.
-	Deliveries    []*Delivery `protobuf:"bytes,4,rep,name=deliveries,proto3" json:"deliveries,omitempty"`
-	Position      *Position   `protobuf:"bytes,5,opt,name=position,proto3" json:"position,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ChipPush) Reset() {
-	*x = ChipPush{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[3]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ChipPush) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ChipPush) ProtoMessage() {}
-
-func (x *ChipPush) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[3]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ChipPush.ProtoReflect.Descriptor instead.
-func (*ChipPush) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{3}
-}
-
-func (x *ChipPush) GetConversationId() string {
-	if x != nil {
-		return x.ConversationId
-	}
-	return ""
-}
-
-func (x *ChipPush) GetMessageId() string {
-	if x != nil {
-		return x.MessageId
-	}
-	return ""
-}
-
-func (x *ChipPush) GetChip() Chip {
-	if x != nil {
-		return x.Chip
-	}
-	return Chip_CHIP_UNSPECIFIED
-}
-
-func (x *ChipPush) GetDeliveries() []*Delivery {
-	if x != nil {
-		return x.Deliveries
-	}
-	return nil
-}
-
-func (x *ChipPush) GetPosition() *Position {
-	if x != nil {
-		return x.Position
-	}
-	return nil
-}
-
-// Pushed on app.<organization id>.<user id>.messages when a message is stored, and again if its kind changes.
-type MessagePush struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Message       *Message               `protobuf:"bytes,1,opt,name=message,proto3" json:"message,omitempty"`
-	Position      *Position              `protobuf:"bytes,2,opt,name=position,proto3" json:"position,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *MessagePush) Reset() {
-	*x = MessagePush{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[4]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *MessagePush) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*MessagePush) ProtoMessage() {}
-
-func (x *MessagePush) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[4]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use MessagePush.ProtoReflect.Descriptor instead.
-func (*MessagePush) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{4}
-}
-
-func (x *MessagePush) GetMessage() *Message {
-	if x != nil {
-		return x.Message
-	}
-	return nil
-}
-
-func (x *MessagePush) GetPosition() *Position {
-	if x != nil {
-		return x.Position
-	}
-	return nil
-}
-
 type OpenDirectRequest struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
@@ -524,7 +34,7 @@ type OpenDirectRequest struct {
 
 func (x *OpenDirectRequest) Reset() {
 	*x = OpenDirectRequest{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[5]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -536,7 +46,7 @@ func (x *OpenDirectRequest) String() string {
 func (*OpenDirectRequest) ProtoMessage() {}
 
 func (x *OpenDirectRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[5]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -549,7 +59,7 @@ func (x *OpenDirectRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenDirectRequest.ProtoReflect.Descriptor instead.
 func (*OpenDirectRequest) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{5}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *OpenDirectRequest) GetOrganizationId() string {
@@ -582,7 +92,7 @@ type OpenDirectResponse struct {
 
 func (x *OpenDirectResponse) Reset() {
 	*x = OpenDirectResponse{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[6]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -594,7 +104,7 @@ func (x *OpenDirectResponse) String() string {
 func (*OpenDirectResponse) ProtoMessage() {}
 
 func (x *OpenDirectResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[6]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -607,7 +117,7 @@ func (x *OpenDirectResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenDirectResponse.ProtoReflect.Descriptor instead.
 func (*OpenDirectResponse) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{6}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *OpenDirectResponse) GetConversation() *Conversation {
@@ -628,7 +138,7 @@ type ListConversationsRequest struct {
 
 func (x *ListConversationsRequest) Reset() {
 	*x = ListConversationsRequest{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[7]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -640,7 +150,7 @@ func (x *ListConversationsRequest) String() string {
 func (*ListConversationsRequest) ProtoMessage() {}
 
 func (x *ListConversationsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[7]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -653,7 +163,7 @@ func (x *ListConversationsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListConversationsRequest.ProtoReflect.Descriptor instead.
 func (*ListConversationsRequest) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{7}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *ListConversationsRequest) GetOrganizationId() string {
@@ -687,7 +197,7 @@ type ListConversationsResponse struct {
 
 func (x *ListConversationsResponse) Reset() {
 	*x = ListConversationsResponse{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[8]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -699,7 +209,7 @@ func (x *ListConversationsResponse) String() string {
 func (*ListConversationsResponse) ProtoMessage() {}
 
 func (x *ListConversationsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[8]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -712,7 +222,7 @@ func (x *ListConversationsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListConversationsResponse.ProtoReflect.Descriptor instead.
 func (*ListConversationsResponse) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{8}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *ListConversationsResponse) GetConversations() []*Conversation {
@@ -740,13 +250,15 @@ type SendMessageRequest struct {
 	ThreadId string `protobuf:"bytes,5,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
 	// A message of this conversation that the new one answers.
 	ReplyToMessageId string `protobuf:"bytes,6,opt,name=reply_to_message_id,json=replyToMessageId,proto3" json:"reply_to_message_id,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// What the caller has uploaded to this conversation. With any, the text may be empty.
+	FileIds       []string `protobuf:"bytes,7,rep,name=file_ids,json=fileIds,proto3" json:"file_ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SendMessageRequest) Reset() {
 	*x = SendMessageRequest{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[9]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -758,7 +270,7 @@ func (x *SendMessageRequest) String() string {
 func (*SendMessageRequest) ProtoMessage() {}
 
 func (x *SendMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[9]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -771,7 +283,7 @@ func (x *SendMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendMessageRequest.ProtoReflect.Descriptor instead.
 func (*SendMessageRequest) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{9}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *SendMessageRequest) GetOrganizationId() string {
@@ -816,6 +328,13 @@ func (x *SendMessageRequest) GetReplyToMessageId() string {
 	return ""
 }
 
+func (x *SendMessageRequest) GetFileIds() []string {
+	if x != nil {
+		return x.FileIds
+	}
+	return nil
+}
+
 type SendMessageResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Message       *Message               `protobuf:"bytes,1,opt,name=message,proto3" json:"message,omitempty"`
@@ -826,7 +345,7 @@ type SendMessageResponse struct {
 
 func (x *SendMessageResponse) Reset() {
 	*x = SendMessageResponse{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[10]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -838,7 +357,7 @@ func (x *SendMessageResponse) String() string {
 func (*SendMessageResponse) ProtoMessage() {}
 
 func (x *SendMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[10]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -851,7 +370,7 @@ func (x *SendMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendMessageResponse.ProtoReflect.Descriptor instead.
 func (*SendMessageResponse) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{10}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *SendMessageResponse) GetMessage() *Message {
@@ -873,14 +392,21 @@ type ListMessagesRequest struct {
 	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
 	ConversationId string                 `protobuf:"bytes,2,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
 	PageSize       int32                  `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	PageToken      string                 `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// A nextPageToken or a newerPageToken.
+	PageToken string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Lists only this thread, with its first message.
+	ThreadId string `protobuf:"bytes,5,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
+	// Leaves out what was posted in threads.
+	TopLevelOnly bool `protobuf:"varint,6,opt,name=top_level_only,json=topLevelOnly,proto3" json:"top_level_only,omitempty"`
+	// Gives the page that has this message in its middle, instead of the newest.
+	AroundMessageId string `protobuf:"bytes,7,opt,name=around_message_id,json=aroundMessageId,proto3" json:"around_message_id,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *ListMessagesRequest) Reset() {
 	*x = ListMessagesRequest{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[11]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -892,7 +418,7 @@ func (x *ListMessagesRequest) String() string {
 func (*ListMessagesRequest) ProtoMessage() {}
 
 func (x *ListMessagesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[11]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -905,7 +431,7 @@ func (x *ListMessagesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMessagesRequest.ProtoReflect.Descriptor instead.
 func (*ListMessagesRequest) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{11}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ListMessagesRequest) GetOrganizationId() string {
@@ -936,19 +462,42 @@ func (x *ListMessagesRequest) GetPageToken() string {
 	return ""
 }
 
+func (x *ListMessagesRequest) GetThreadId() string {
+	if x != nil {
+		return x.ThreadId
+	}
+	return ""
+}
+
+func (x *ListMessagesRequest) GetTopLevelOnly() bool {
+	if x != nil {
+		return x.TopLevelOnly
+	}
+	return false
+}
+
+func (x *ListMessagesRequest) GetAroundMessageId() string {
+	if x != nil {
+		return x.AroundMessageId
+	}
+	return ""
+}
+
 type ListMessagesResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Messages      []*Message             `protobuf:"bytes,1,rep,name=messages,proto3" json:"messages,omitempty"`
 	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	// Pushes up to this position are already part of the answer.
-	Position      *Position `protobuf:"bytes,3,opt,name=position,proto3" json:"position,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Position *Position `protobuf:"bytes,3,opt,name=position,proto3" json:"position,omitempty"`
+	// Set if there are newer messages than these.
+	NewerPageToken string `protobuf:"bytes,4,opt,name=newer_page_token,json=newerPageToken,proto3" json:"newer_page_token,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *ListMessagesResponse) Reset() {
 	*x = ListMessagesResponse{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[12]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -960,7 +509,7 @@ func (x *ListMessagesResponse) String() string {
 func (*ListMessagesResponse) ProtoMessage() {}
 
 func (x *ListMessagesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[12]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -973,7 +522,7 @@ func (x *ListMessagesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMessagesResponse.ProtoReflect.Descriptor instead.
 func (*ListMessagesResponse) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{12}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ListMessagesResponse) GetMessages() []*Message {
@@ -997,6 +546,13 @@ func (x *ListMessagesResponse) GetPosition() *Position {
 	return nil
 }
 
+func (x *ListMessagesResponse) GetNewerPageToken() string {
+	if x != nil {
+		return x.NewerPageToken
+	}
+	return ""
+}
+
 type TraceMessageRequest struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
@@ -1007,7 +563,7 @@ type TraceMessageRequest struct {
 
 func (x *TraceMessageRequest) Reset() {
 	*x = TraceMessageRequest{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[13]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1019,7 +575,7 @@ func (x *TraceMessageRequest) String() string {
 func (*TraceMessageRequest) ProtoMessage() {}
 
 func (x *TraceMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[13]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1032,7 +588,7 @@ func (x *TraceMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TraceMessageRequest.ProtoReflect.Descriptor instead.
 func (*TraceMessageRequest) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{13}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *TraceMessageRequest) GetOrganizationId() string {
@@ -1060,7 +616,7 @@ type TraceMessageResponse struct {
 
 func (x *TraceMessageResponse) Reset() {
 	*x = TraceMessageResponse{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[14]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1072,7 +628,7 @@ func (x *TraceMessageResponse) String() string {
 func (*TraceMessageResponse) ProtoMessage() {}
 
 func (x *TraceMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[14]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1085,7 +641,7 @@ func (x *TraceMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TraceMessageResponse.ProtoReflect.Descriptor instead.
 func (*TraceMessageResponse) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{14}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *TraceMessageResponse) GetMessage() *Message {
@@ -1120,7 +676,7 @@ type RetryDeliveryRequest struct {
 
 func (x *RetryDeliveryRequest) Reset() {
 	*x = RetryDeliveryRequest{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[15]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1132,7 +688,7 @@ func (x *RetryDeliveryRequest) String() string {
 func (*RetryDeliveryRequest) ProtoMessage() {}
 
 func (x *RetryDeliveryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[15]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1145,7 +701,7 @@ func (x *RetryDeliveryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryDeliveryRequest.ProtoReflect.Descriptor instead.
 func (*RetryDeliveryRequest) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{15}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *RetryDeliveryRequest) GetOrganizationId() string {
@@ -1179,7 +735,7 @@ type RetryDeliveryResponse struct {
 
 func (x *RetryDeliveryResponse) Reset() {
 	*x = RetryDeliveryResponse{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[16]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1191,7 +747,7 @@ func (x *RetryDeliveryResponse) String() string {
 func (*RetryDeliveryResponse) ProtoMessage() {}
 
 func (x *RetryDeliveryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[16]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1204,7 +760,7 @@ func (x *RetryDeliveryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryDeliveryResponse.ProtoReflect.Descriptor instead.
 func (*RetryDeliveryResponse) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{16}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *RetryDeliveryResponse) GetDelivery() *Delivery {
@@ -1225,7 +781,7 @@ type StopDeliveryRequest struct {
 
 func (x *StopDeliveryRequest) Reset() {
 	*x = StopDeliveryRequest{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[17]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1237,7 +793,7 @@ func (x *StopDeliveryRequest) String() string {
 func (*StopDeliveryRequest) ProtoMessage() {}
 
 func (x *StopDeliveryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[17]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1250,7 +806,7 @@ func (x *StopDeliveryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopDeliveryRequest.ProtoReflect.Descriptor instead.
 func (*StopDeliveryRequest) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{17}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *StopDeliveryRequest) GetOrganizationId() string {
@@ -1284,7 +840,7 @@ type StopDeliveryResponse struct {
 
 func (x *StopDeliveryResponse) Reset() {
 	*x = StopDeliveryResponse{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[18]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1296,7 +852,7 @@ func (x *StopDeliveryResponse) String() string {
 func (*StopDeliveryResponse) ProtoMessage() {}
 
 func (x *StopDeliveryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[18]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1309,7 +865,7 @@ func (x *StopDeliveryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopDeliveryResponse.ProtoReflect.Descriptor instead.
 func (*StopDeliveryResponse) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{18}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *StopDeliveryResponse) GetDelivery() *Delivery {
@@ -1326,14 +882,17 @@ type CreateChannelRequest struct {
 	// Only its members read it, and the caller is the first. Otherwise it is open to the organization.
 	Private bool `protobuf:"varint,3,opt,name=private,proto3" json:"private,omitempty"`
 	// ROLE_MEMBER if it is left out. It cannot be above the caller's role.
-	PostingRole   Role `protobuf:"varint,4,opt,name=posting_role,json=postingRole,proto3,enum=holdfast.v1.Role" json:"posting_role,omitempty"`
+	PostingRole Role `protobuf:"varint,4,opt,name=posting_role,json=postingRole,proto3,enum=holdfast.v1.Role" json:"posting_role,omitempty"`
+	// One of the caller's projects. An open channel is then open to that project.
+	ProjectId     string `protobuf:"bytes,5,opt,name=project_id,json=projectId,proto3" json:"project_id,omitempty"`
+	Topic         string `protobuf:"bytes,6,opt,name=topic,proto3" json:"topic,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CreateChannelRequest) Reset() {
 	*x = CreateChannelRequest{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[19]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1345,7 +904,7 @@ func (x *CreateChannelRequest) String() string {
 func (*CreateChannelRequest) ProtoMessage() {}
 
 func (x *CreateChannelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[19]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1358,7 +917,7 @@ func (x *CreateChannelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateChannelRequest.ProtoReflect.Descriptor instead.
 func (*CreateChannelRequest) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{19}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *CreateChannelRequest) GetOrganizationId() string {
@@ -1389,6 +948,20 @@ func (x *CreateChannelRequest) GetPostingRole() Role {
 	return Role_ROLE_UNSPECIFIED
 }
 
+func (x *CreateChannelRequest) GetProjectId() string {
+	if x != nil {
+		return x.ProjectId
+	}
+	return ""
+}
+
+func (x *CreateChannelRequest) GetTopic() string {
+	if x != nil {
+		return x.Topic
+	}
+	return ""
+}
+
 type CreateChannelResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Conversation  *Conversation          `protobuf:"bytes,1,opt,name=conversation,proto3" json:"conversation,omitempty"`
@@ -1398,7 +971,7 @@ type CreateChannelResponse struct {
 
 func (x *CreateChannelResponse) Reset() {
 	*x = CreateChannelResponse{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[20]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1410,7 +983,7 @@ func (x *CreateChannelResponse) String() string {
 func (*CreateChannelResponse) ProtoMessage() {}
 
 func (x *CreateChannelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[20]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1423,7 +996,7 @@ func (x *CreateChannelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateChannelResponse.ProtoReflect.Descriptor instead.
 func (*CreateChannelResponse) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{20}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *CreateChannelResponse) GetConversation() *Conversation {
@@ -1444,7 +1017,7 @@ type AddChannelMemberRequest struct {
 
 func (x *AddChannelMemberRequest) Reset() {
 	*x = AddChannelMemberRequest{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[21]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1456,7 +1029,7 @@ func (x *AddChannelMemberRequest) String() string {
 func (*AddChannelMemberRequest) ProtoMessage() {}
 
 func (x *AddChannelMemberRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[21]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1469,7 +1042,7 @@ func (x *AddChannelMemberRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddChannelMemberRequest.ProtoReflect.Descriptor instead.
 func (*AddChannelMemberRequest) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{21}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *AddChannelMemberRequest) GetOrganizationId() string {
@@ -1501,7 +1074,7 @@ type AddChannelMemberResponse struct {
 
 func (x *AddChannelMemberResponse) Reset() {
 	*x = AddChannelMemberResponse{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[22]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1513,7 +1086,7 @@ func (x *AddChannelMemberResponse) String() string {
 func (*AddChannelMemberResponse) ProtoMessage() {}
 
 func (x *AddChannelMemberResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[22]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1526,7 +1099,7 @@ func (x *AddChannelMemberResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddChannelMemberResponse.ProtoReflect.Descriptor instead.
 func (*AddChannelMemberResponse) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{22}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{17}
 }
 
 type RemoveChannelMemberRequest struct {
@@ -1540,7 +1113,7 @@ type RemoveChannelMemberRequest struct {
 
 func (x *RemoveChannelMemberRequest) Reset() {
 	*x = RemoveChannelMemberRequest{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[23]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1552,7 +1125,7 @@ func (x *RemoveChannelMemberRequest) String() string {
 func (*RemoveChannelMemberRequest) ProtoMessage() {}
 
 func (x *RemoveChannelMemberRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[23]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1565,7 +1138,7 @@ func (x *RemoveChannelMemberRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveChannelMemberRequest.ProtoReflect.Descriptor instead.
 func (*RemoveChannelMemberRequest) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{23}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *RemoveChannelMemberRequest) GetOrganizationId() string {
@@ -1597,7 +1170,7 @@ type RemoveChannelMemberResponse struct {
 
 func (x *RemoveChannelMemberResponse) Reset() {
 	*x = RemoveChannelMemberResponse{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[24]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1609,7 +1182,7 @@ func (x *RemoveChannelMemberResponse) String() string {
 func (*RemoveChannelMemberResponse) ProtoMessage() {}
 
 func (x *RemoveChannelMemberResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[24]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1622,7 +1195,7 @@ func (x *RemoveChannelMemberResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveChannelMemberResponse.ProtoReflect.Descriptor instead.
 func (*RemoveChannelMemberResponse) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{24}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{19}
 }
 
 type PreviewMessageRequest struct {
@@ -1638,7 +1211,7 @@ type PreviewMessageRequest struct {
 
 func (x *PreviewMessageRequest) Reset() {
 	*x = PreviewMessageRequest{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[25]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1650,7 +1223,7 @@ func (x *PreviewMessageRequest) String() string {
 func (*PreviewMessageRequest) ProtoMessage() {}
 
 func (x *PreviewMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[25]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1663,7 +1236,7 @@ func (x *PreviewMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewMessageRequest.ProtoReflect.Descriptor instead.
 func (*PreviewMessageRequest) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{25}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *PreviewMessageRequest) GetOrganizationId() string {
@@ -1711,7 +1284,7 @@ type Wake struct {
 
 func (x *Wake) Reset() {
 	*x = Wake{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[26]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1723,7 +1296,7 @@ func (x *Wake) String() string {
 func (*Wake) ProtoMessage() {}
 
 func (x *Wake) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[26]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1736,7 +1309,7 @@ func (x *Wake) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Wake.ProtoReflect.Descriptor instead.
 func (*Wake) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{26}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Wake) GetAgentId() string {
@@ -1762,7 +1335,7 @@ type PreviewMessageResponse struct {
 
 func (x *PreviewMessageResponse) Reset() {
 	*x = PreviewMessageResponse{}
-	mi := &file_holdfast_v1_chat_proto_msgTypes[27]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1774,7 +1347,7 @@ func (x *PreviewMessageResponse) String() string {
 func (*PreviewMessageResponse) ProtoMessage() {}
 
 func (x *PreviewMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_chat_proto_msgTypes[27]
+	mi := &file_holdfast_v1_chat_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1787,7 +1360,7 @@ func (x *PreviewMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewMessageResponse.ProtoReflect.Descriptor instead.
 func (*PreviewMessageResponse) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{27}
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *PreviewMessageResponse) GetWakes() []*Wake {
@@ -1797,54 +1370,1070 @@ func (x *PreviewMessageResponse) GetWakes() []*Wake {
 	return nil
 }
 
+type CreateSessionRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	AgentId        string                 `protobuf:"bytes,2,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
+	Title          string                 `protobuf:"bytes,3,opt,name=title,proto3" json:"title,omitempty"`
+	// One of the caller's projects. The session stays the caller's alone.
+	ProjectId     string `protobuf:"bytes,4,opt,name=project_id,json=projectId,proto3" json:"project_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateSessionRequest) Reset() {
+	*x = CreateSessionRequest{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateSessionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateSessionRequest) ProtoMessage() {}
+
+func (x *CreateSessionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateSessionRequest.ProtoReflect.Descriptor instead.
+func (*CreateSessionRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *CreateSessionRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *CreateSessionRequest) GetAgentId() string {
+	if x != nil {
+		return x.AgentId
+	}
+	return ""
+}
+
+func (x *CreateSessionRequest) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *CreateSessionRequest) GetProjectId() string {
+	if x != nil {
+		return x.ProjectId
+	}
+	return ""
+}
+
+type CreateSessionResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Conversation  *Conversation          `protobuf:"bytes,1,opt,name=conversation,proto3" json:"conversation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateSessionResponse) Reset() {
+	*x = CreateSessionResponse{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateSessionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateSessionResponse) ProtoMessage() {}
+
+func (x *CreateSessionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateSessionResponse.ProtoReflect.Descriptor instead.
+func (*CreateSessionResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *CreateSessionResponse) GetConversation() *Conversation {
+	if x != nil {
+		return x.Conversation
+	}
+	return nil
+}
+
+type GetConversationRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	ConversationId string                 `protobuf:"bytes,2,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *GetConversationRequest) Reset() {
+	*x = GetConversationRequest{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetConversationRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetConversationRequest) ProtoMessage() {}
+
+func (x *GetConversationRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetConversationRequest.ProtoReflect.Descriptor instead.
+func (*GetConversationRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *GetConversationRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *GetConversationRequest) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
+	}
+	return ""
+}
+
+type GetConversationResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Conversation  *Conversation          `protobuf:"bytes,1,opt,name=conversation,proto3" json:"conversation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetConversationResponse) Reset() {
+	*x = GetConversationResponse{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetConversationResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetConversationResponse) ProtoMessage() {}
+
+func (x *GetConversationResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetConversationResponse.ProtoReflect.Descriptor instead.
+func (*GetConversationResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *GetConversationResponse) GetConversation() *Conversation {
+	if x != nil {
+		return x.Conversation
+	}
+	return nil
+}
+
+// What is left out stays as it is.
+type UpdateConversationRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	ConversationId string                 `protobuf:"bytes,2,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	// For a channel.
+	Name                  *string `protobuf:"bytes,3,opt,name=name,proto3,oneof" json:"name,omitempty"`
+	Topic                 *string `protobuf:"bytes,4,opt,name=topic,proto3,oneof" json:"topic,omitempty"`
+	PostingRole           *Role   `protobuf:"varint,5,opt,name=posting_role,json=postingRole,proto3,enum=holdfast.v1.Role,oneof" json:"posting_role,omitempty"`
+	HistoryClosedToAgents *bool   `protobuf:"varint,6,opt,name=history_closed_to_agents,json=historyClosedToAgents,proto3,oneof" json:"history_closed_to_agents,omitempty"`
+	// For a session. An empty project id takes it out of its project.
+	Title     *string `protobuf:"bytes,7,opt,name=title,proto3,oneof" json:"title,omitempty"`
+	ProjectId *string `protobuf:"bytes,8,opt,name=project_id,json=projectId,proto3,oneof" json:"project_id,omitempty"`
+	// For either.
+	Archived      *bool `protobuf:"varint,9,opt,name=archived,proto3,oneof" json:"archived,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateConversationRequest) Reset() {
+	*x = UpdateConversationRequest{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateConversationRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateConversationRequest) ProtoMessage() {}
+
+func (x *UpdateConversationRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateConversationRequest.ProtoReflect.Descriptor instead.
+func (*UpdateConversationRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *UpdateConversationRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *UpdateConversationRequest) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
+	}
+	return ""
+}
+
+func (x *UpdateConversationRequest) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
+}
+
+func (x *UpdateConversationRequest) GetTopic() string {
+	if x != nil && x.Topic != nil {
+		return *x.Topic
+	}
+	return ""
+}
+
+func (x *UpdateConversationRequest) GetPostingRole() Role {
+	if x != nil && x.PostingRole != nil {
+		return *x.PostingRole
+	}
+	return Role_ROLE_UNSPECIFIED
+}
+
+func (x *UpdateConversationRequest) GetHistoryClosedToAgents() bool {
+	if x != nil && x.HistoryClosedToAgents != nil {
+		return *x.HistoryClosedToAgents
+	}
+	return false
+}
+
+func (x *UpdateConversationRequest) GetTitle() string {
+	if x != nil && x.Title != nil {
+		return *x.Title
+	}
+	return ""
+}
+
+func (x *UpdateConversationRequest) GetProjectId() string {
+	if x != nil && x.ProjectId != nil {
+		return *x.ProjectId
+	}
+	return ""
+}
+
+func (x *UpdateConversationRequest) GetArchived() bool {
+	if x != nil && x.Archived != nil {
+		return *x.Archived
+	}
+	return false
+}
+
+type UpdateConversationResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Conversation  *Conversation          `protobuf:"bytes,1,opt,name=conversation,proto3" json:"conversation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateConversationResponse) Reset() {
+	*x = UpdateConversationResponse{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateConversationResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateConversationResponse) ProtoMessage() {}
+
+func (x *UpdateConversationResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateConversationResponse.ProtoReflect.Descriptor instead.
+func (*UpdateConversationResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *UpdateConversationResponse) GetConversation() *Conversation {
+	if x != nil {
+		return x.Conversation
+	}
+	return nil
+}
+
+type EditMessageRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	ConversationId string                 `protobuf:"bytes,2,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	MessageId      string                 `protobuf:"bytes,3,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	Text           string                 `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *EditMessageRequest) Reset() {
+	*x = EditMessageRequest{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EditMessageRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EditMessageRequest) ProtoMessage() {}
+
+func (x *EditMessageRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EditMessageRequest.ProtoReflect.Descriptor instead.
+func (*EditMessageRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *EditMessageRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *EditMessageRequest) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
+	}
+	return ""
+}
+
+func (x *EditMessageRequest) GetMessageId() string {
+	if x != nil {
+		return x.MessageId
+	}
+	return ""
+}
+
+func (x *EditMessageRequest) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+type EditMessageResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Message       *Message               `protobuf:"bytes,1,opt,name=message,proto3" json:"message,omitempty"`
+	Position      *Position              `protobuf:"bytes,2,opt,name=position,proto3" json:"position,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EditMessageResponse) Reset() {
+	*x = EditMessageResponse{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EditMessageResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EditMessageResponse) ProtoMessage() {}
+
+func (x *EditMessageResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EditMessageResponse.ProtoReflect.Descriptor instead.
+func (*EditMessageResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *EditMessageResponse) GetMessage() *Message {
+	if x != nil {
+		return x.Message
+	}
+	return nil
+}
+
+func (x *EditMessageResponse) GetPosition() *Position {
+	if x != nil {
+		return x.Position
+	}
+	return nil
+}
+
+type RemoveMessageRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	ConversationId string                 `protobuf:"bytes,2,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	MessageId      string                 `protobuf:"bytes,3,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *RemoveMessageRequest) Reset() {
+	*x = RemoveMessageRequest{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveMessageRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveMessageRequest) ProtoMessage() {}
+
+func (x *RemoveMessageRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveMessageRequest.ProtoReflect.Descriptor instead.
+func (*RemoveMessageRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *RemoveMessageRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *RemoveMessageRequest) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
+	}
+	return ""
+}
+
+func (x *RemoveMessageRequest) GetMessageId() string {
+	if x != nil {
+		return x.MessageId
+	}
+	return ""
+}
+
+type RemoveMessageResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemoveMessageResponse) Reset() {
+	*x = RemoveMessageResponse{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveMessageResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveMessageResponse) ProtoMessage() {}
+
+func (x *RemoveMessageResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveMessageResponse.ProtoReflect.Descriptor instead.
+func (*RemoveMessageResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{32}
+}
+
+type SetReactionRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	ConversationId string                 `protobuf:"bytes,2,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	MessageId      string                 `protobuf:"bytes,3,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	Emoji          string                 `protobuf:"bytes,4,opt,name=emoji,proto3" json:"emoji,omitempty"`
+	// Takes the caller's reaction back instead.
+	Remove        bool `protobuf:"varint,5,opt,name=remove,proto3" json:"remove,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetReactionRequest) Reset() {
+	*x = SetReactionRequest{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetReactionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetReactionRequest) ProtoMessage() {}
+
+func (x *SetReactionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetReactionRequest.ProtoReflect.Descriptor instead.
+func (*SetReactionRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *SetReactionRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *SetReactionRequest) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
+	}
+	return ""
+}
+
+func (x *SetReactionRequest) GetMessageId() string {
+	if x != nil {
+		return x.MessageId
+	}
+	return ""
+}
+
+func (x *SetReactionRequest) GetEmoji() string {
+	if x != nil {
+		return x.Emoji
+	}
+	return ""
+}
+
+func (x *SetReactionRequest) GetRemove() bool {
+	if x != nil {
+		return x.Remove
+	}
+	return false
+}
+
+type SetReactionResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Message       *Message               `protobuf:"bytes,1,opt,name=message,proto3" json:"message,omitempty"`
+	Position      *Position              `protobuf:"bytes,2,opt,name=position,proto3" json:"position,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetReactionResponse) Reset() {
+	*x = SetReactionResponse{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetReactionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetReactionResponse) ProtoMessage() {}
+
+func (x *SetReactionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetReactionResponse.ProtoReflect.Descriptor instead.
+func (*SetReactionResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *SetReactionResponse) GetMessage() *Message {
+	if x != nil {
+		return x.Message
+	}
+	return nil
+}
+
+func (x *SetReactionResponse) GetPosition() *Position {
+	if x != nil {
+		return x.Position
+	}
+	return nil
+}
+
+type MarkReadRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	ConversationId string                 `protobuf:"bytes,2,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	// The last message read. Without one, all are. The mark never moves back.
+	MessageId     string `protobuf:"bytes,3,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MarkReadRequest) Reset() {
+	*x = MarkReadRequest{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MarkReadRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MarkReadRequest) ProtoMessage() {}
+
+func (x *MarkReadRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MarkReadRequest.ProtoReflect.Descriptor instead.
+func (*MarkReadRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *MarkReadRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *MarkReadRequest) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
+	}
+	return ""
+}
+
+func (x *MarkReadRequest) GetMessageId() string {
+	if x != nil {
+		return x.MessageId
+	}
+	return ""
+}
+
+type MarkReadResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MarkReadResponse) Reset() {
+	*x = MarkReadResponse{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[36]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MarkReadResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MarkReadResponse) ProtoMessage() {}
+
+func (x *MarkReadResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[36]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MarkReadResponse.ProtoReflect.Descriptor instead.
+func (*MarkReadResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{36}
+}
+
+type SetNotificationLevelRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	ConversationId string                 `protobuf:"bytes,2,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	// The conversation's default if it is left out.
+	Level         NotificationLevel `protobuf:"varint,3,opt,name=level,proto3,enum=holdfast.v1.NotificationLevel" json:"level,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetNotificationLevelRequest) Reset() {
+	*x = SetNotificationLevelRequest{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[37]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetNotificationLevelRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetNotificationLevelRequest) ProtoMessage() {}
+
+func (x *SetNotificationLevelRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[37]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetNotificationLevelRequest.ProtoReflect.Descriptor instead.
+func (*SetNotificationLevelRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{37}
+}
+
+func (x *SetNotificationLevelRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *SetNotificationLevelRequest) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
+	}
+	return ""
+}
+
+func (x *SetNotificationLevelRequest) GetLevel() NotificationLevel {
+	if x != nil {
+		return x.Level
+	}
+	return NotificationLevel_NOTIFICATION_LEVEL_UNSPECIFIED
+}
+
+type SetNotificationLevelResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetNotificationLevelResponse) Reset() {
+	*x = SetNotificationLevelResponse{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[38]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetNotificationLevelResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetNotificationLevelResponse) ProtoMessage() {}
+
+func (x *SetNotificationLevelResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[38]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetNotificationLevelResponse.ProtoReflect.Descriptor instead.
+func (*SetNotificationLevelResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{38}
+}
+
+type SearchMessagesRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	// Words that must all occur, and "quoted phrases".
+	Query          string `protobuf:"bytes,2,opt,name=query,proto3" json:"query,omitempty"`
+	ConversationId string `protobuf:"bytes,3,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	// A user id, or an agent id.
+	AuthorId string `protobuf:"bytes,4,opt,name=author_id,json=authorId,proto3" json:"author_id,omitempty"`
+	// Only what was sent from this time on, and before that one.
+	Since         *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=since,proto3" json:"since,omitempty"`
+	Before        *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=before,proto3" json:"before,omitempty"`
+	PageSize      int32                  `protobuf:"varint,7,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string                 `protobuf:"bytes,8,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SearchMessagesRequest) Reset() {
+	*x = SearchMessagesRequest{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[39]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SearchMessagesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SearchMessagesRequest) ProtoMessage() {}
+
+func (x *SearchMessagesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[39]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SearchMessagesRequest.ProtoReflect.Descriptor instead.
+func (*SearchMessagesRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{39}
+}
+
+func (x *SearchMessagesRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *SearchMessagesRequest) GetQuery() string {
+	if x != nil {
+		return x.Query
+	}
+	return ""
+}
+
+func (x *SearchMessagesRequest) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
+	}
+	return ""
+}
+
+func (x *SearchMessagesRequest) GetAuthorId() string {
+	if x != nil {
+		return x.AuthorId
+	}
+	return ""
+}
+
+func (x *SearchMessagesRequest) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *SearchMessagesRequest) GetBefore() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Before
+	}
+	return nil
+}
+
+func (x *SearchMessagesRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *SearchMessagesRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type SearchMessagesResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Messages      []*Message             `protobuf:"bytes,1,rep,name=messages,proto3" json:"messages,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SearchMessagesResponse) Reset() {
+	*x = SearchMessagesResponse{}
+	mi := &file_holdfast_v1_chat_proto_msgTypes[40]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SearchMessagesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SearchMessagesResponse) ProtoMessage() {}
+
+func (x *SearchMessagesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_chat_proto_msgTypes[40]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SearchMessagesResponse.ProtoReflect.Descriptor instead.
+func (*SearchMessagesResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_chat_proto_rawDescGZIP(), []int{40}
+}
+
+func (x *SearchMessagesResponse) GetMessages() []*Message {
+	if x != nil {
+		return x.Messages
+	}
+	return nil
+}
+
+func (x *SearchMessagesResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
 var File_holdfast_v1_chat_proto protoreflect.FileDescriptor
 
 const file_holdfast_v1_chat_proto_rawDesc = "" +
 	"\n" +
-	"\x16holdfast/v1/chat.proto\x12\vholdfast.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19holdfast/v1/account.proto\x1a\x1aholdfast/v1/delivery.proto\"<\n" +
-	"\bPosition\x12\x14\n" +
-	"\x05epoch\x18\x01 \x01(\tR\x05epoch\x12\x1a\n" +
-	"\bsequence\x18\x02 \x01(\x04R\bsequence\"\xbc\x01\n" +
-	"\fConversation\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
-	"\bagent_id\x18\x02 \x01(\tR\aagentId\x12\x12\n" +
-	"\x04name\x18\x03 \x01(\tR\x04name\x12\x1d\n" +
-	"\n" +
-	"member_ids\x18\x04 \x03(\tR\tmemberIds\x12\x18\n" +
-	"\aprivate\x18\x05 \x01(\bR\aprivate\x124\n" +
-	"\fposting_role\x18\x06 \x01(\x0e2\x11.holdfast.v1.RoleR\vpostingRole\"\xb1\x04\n" +
-	"\aMessage\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\x12'\n" +
-	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12,\n" +
-	"\x04kind\x18\x03 \x01(\x0e2\x18.holdfast.v1.MessageKindR\x04kind\x12\x1b\n" +
-	"\tauthor_id\x18\x04 \x01(\tR\bauthorId\x12\x12\n" +
-	"\x04text\x18\x05 \x01(\tR\x04text\x129\n" +
-	"\n" +
-	"created_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12\x1b\n" +
-	"\tthread_id\x18\a \x01(\tR\bthreadId\x12*\n" +
-	"\x11client_message_id\x18\b \x01(\tR\x0fclientMessageId\x12%\n" +
-	"\x04chip\x18\t \x01(\x0e2\x11.holdfast.v1.ChipR\x04chip\x125\n" +
-	"\n" +
-	"deliveries\x18\n" +
-	" \x03(\v2\x15.holdfast.v1.DeliveryR\n" +
-	"deliveries\x12-\n" +
-	"\x13reply_to_message_id\x18\v \x01(\tR\x10replyToMessageId\x12/\n" +
-	"\x14reply_to_delivery_id\x18\f \x01(\tR\x11replyToDeliveryId\x12\"\n" +
-	"\rfirst_part_id\x18\r \x01(\tR\vfirstPartId\x12\x12\n" +
-	"\x04part\x18\x0e \x01(\x05R\x04part\x12\x14\n" +
-	"\x05parts\x18\x0f \x01(\x05R\x05parts\"\xe3\x01\n" +
-	"\bChipPush\x12'\n" +
-	"\x0fconversation_id\x18\x01 \x01(\tR\x0econversationId\x12\x1d\n" +
-	"\n" +
-	"message_id\x18\x02 \x01(\tR\tmessageId\x12%\n" +
-	"\x04chip\x18\x03 \x01(\x0e2\x11.holdfast.v1.ChipR\x04chip\x125\n" +
-	"\n" +
-	"deliveries\x18\x04 \x03(\v2\x15.holdfast.v1.DeliveryR\n" +
-	"deliveries\x121\n" +
-	"\bposition\x18\x05 \x01(\v2\x15.holdfast.v1.PositionR\bposition\"p\n" +
-	"\vMessagePush\x12.\n" +
-	"\amessage\x18\x01 \x01(\v2\x14.holdfast.v1.MessageR\amessage\x121\n" +
-	"\bposition\x18\x02 \x01(\v2\x15.holdfast.v1.PositionR\bposition\"p\n" +
+	"\x16holdfast/v1/chat.proto\x12\vholdfast.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19holdfast/v1/account.proto\x1a\x1eholdfast/v1/conversation.proto\x1a\x1aholdfast/v1/delivery.proto\x1a\x19holdfast/v1/message.proto\"p\n" +
 	"\x11OpenDirectRequest\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x19\n" +
 	"\bagent_id\x18\x02 \x01(\tR\aagentId\x12\x17\n" +
@@ -1858,27 +2447,32 @@ const file_holdfast_v1_chat_proto_rawDesc = "" +
 	"page_token\x18\x03 \x01(\tR\tpageToken\"\x84\x01\n" +
 	"\x19ListConversationsResponse\x12?\n" +
 	"\rconversations\x18\x01 \x03(\v2\x19.holdfast.v1.ConversationR\rconversations\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xf2\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x8d\x02\n" +
 	"\x12SendMessageRequest\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12'\n" +
 	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12*\n" +
 	"\x11client_message_id\x18\x03 \x01(\tR\x0fclientMessageId\x12\x12\n" +
 	"\x04text\x18\x04 \x01(\tR\x04text\x12\x1b\n" +
 	"\tthread_id\x18\x05 \x01(\tR\bthreadId\x12-\n" +
-	"\x13reply_to_message_id\x18\x06 \x01(\tR\x10replyToMessageId\"x\n" +
+	"\x13reply_to_message_id\x18\x06 \x01(\tR\x10replyToMessageId\x12\x19\n" +
+	"\bfile_ids\x18\a \x03(\tR\afileIds\"x\n" +
 	"\x13SendMessageResponse\x12.\n" +
 	"\amessage\x18\x01 \x01(\v2\x14.holdfast.v1.MessageR\amessage\x121\n" +
-	"\bposition\x18\x02 \x01(\v2\x15.holdfast.v1.PositionR\bposition\"\xa3\x01\n" +
+	"\bposition\x18\x02 \x01(\v2\x15.holdfast.v1.PositionR\bposition\"\x92\x02\n" +
 	"\x13ListMessagesRequest\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12'\n" +
 	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12\x1b\n" +
 	"\tpage_size\x18\x03 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x04 \x01(\tR\tpageToken\"\xa3\x01\n" +
+	"page_token\x18\x04 \x01(\tR\tpageToken\x12\x1b\n" +
+	"\tthread_id\x18\x05 \x01(\tR\bthreadId\x12$\n" +
+	"\x0etop_level_only\x18\x06 \x01(\bR\ftopLevelOnly\x12*\n" +
+	"\x11around_message_id\x18\a \x01(\tR\x0faroundMessageId\"\xcd\x01\n" +
 	"\x14ListMessagesResponse\x120\n" +
 	"\bmessages\x18\x01 \x03(\v2\x14.holdfast.v1.MessageR\bmessages\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x121\n" +
-	"\bposition\x18\x03 \x01(\v2\x15.holdfast.v1.PositionR\bposition\"]\n" +
+	"\bposition\x18\x03 \x01(\v2\x15.holdfast.v1.PositionR\bposition\x12(\n" +
+	"\x10newer_page_token\x18\x04 \x01(\tR\x0enewerPageToken\"]\n" +
 	"\x13TraceMessageRequest\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x1d\n" +
 	"\n" +
@@ -1903,12 +2497,15 @@ const file_holdfast_v1_chat_proto_rawDesc = "" +
 	"\vdelivery_id\x18\x03 \x01(\tR\n" +
 	"deliveryId\"I\n" +
 	"\x14StopDeliveryResponse\x121\n" +
-	"\bdelivery\x18\x01 \x01(\v2\x15.holdfast.v1.DeliveryR\bdelivery\"\xa3\x01\n" +
+	"\bdelivery\x18\x01 \x01(\v2\x15.holdfast.v1.DeliveryR\bdelivery\"\xd8\x01\n" +
 	"\x14CreateChannelRequest\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
 	"\aprivate\x18\x03 \x01(\bR\aprivate\x124\n" +
-	"\fposting_role\x18\x04 \x01(\x0e2\x11.holdfast.v1.RoleR\vpostingRole\"V\n" +
+	"\fposting_role\x18\x04 \x01(\x0e2\x11.holdfast.v1.RoleR\vpostingRole\x12\x1d\n" +
+	"\n" +
+	"project_id\x18\x05 \x01(\tR\tprojectId\x12\x14\n" +
+	"\x05topic\x18\x06 \x01(\tR\x05topic\"V\n" +
 	"\x15CreateChannelResponse\x12=\n" +
 	"\fconversation\x18\x01 \x01(\v2\x19.holdfast.v1.ConversationR\fconversation\"\x84\x01\n" +
 	"\x17AddChannelMemberRequest\x12'\n" +
@@ -1931,13 +2528,89 @@ const file_holdfast_v1_chat_proto_rawDesc = "" +
 	"\bagent_id\x18\x01 \x01(\tR\aagentId\x12/\n" +
 	"\x06reason\x18\x02 \x01(\x0e2\x17.holdfast.v1.WakeReasonR\x06reason\"A\n" +
 	"\x16PreviewMessageResponse\x12'\n" +
-	"\x05wakes\x18\x01 \x03(\v2\x11.holdfast.v1.WakeR\x05wakes*\x90\x01\n" +
-	"\vMessageKind\x12\x1c\n" +
-	"\x18MESSAGE_KIND_UNSPECIFIED\x10\x00\x12\x17\n" +
-	"\x13MESSAGE_KIND_PERSON\x10\x01\x12\x16\n" +
-	"\x12MESSAGE_KIND_REPLY\x10\x02\x12\x19\n" +
-	"\x15MESSAGE_KIND_PROGRESS\x10\x03\x12\x17\n" +
-	"\x13MESSAGE_KIND_NOTICE\x10\x042\xfb\a\n" +
+	"\x05wakes\x18\x01 \x03(\v2\x11.holdfast.v1.WakeR\x05wakes\"\x8f\x01\n" +
+	"\x14CreateSessionRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x19\n" +
+	"\bagent_id\x18\x02 \x01(\tR\aagentId\x12\x14\n" +
+	"\x05title\x18\x03 \x01(\tR\x05title\x12\x1d\n" +
+	"\n" +
+	"project_id\x18\x04 \x01(\tR\tprojectId\"V\n" +
+	"\x15CreateSessionResponse\x12=\n" +
+	"\fconversation\x18\x01 \x01(\v2\x19.holdfast.v1.ConversationR\fconversation\"j\n" +
+	"\x16GetConversationRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12'\n" +
+	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\"X\n" +
+	"\x17GetConversationResponse\x12=\n" +
+	"\fconversation\x18\x01 \x01(\v2\x19.holdfast.v1.ConversationR\fconversation\"\xe1\x03\n" +
+	"\x19UpdateConversationRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12'\n" +
+	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12\x17\n" +
+	"\x04name\x18\x03 \x01(\tH\x00R\x04name\x88\x01\x01\x12\x19\n" +
+	"\x05topic\x18\x04 \x01(\tH\x01R\x05topic\x88\x01\x01\x129\n" +
+	"\fposting_role\x18\x05 \x01(\x0e2\x11.holdfast.v1.RoleH\x02R\vpostingRole\x88\x01\x01\x12<\n" +
+	"\x18history_closed_to_agents\x18\x06 \x01(\bH\x03R\x15historyClosedToAgents\x88\x01\x01\x12\x19\n" +
+	"\x05title\x18\a \x01(\tH\x04R\x05title\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"project_id\x18\b \x01(\tH\x05R\tprojectId\x88\x01\x01\x12\x1f\n" +
+	"\barchived\x18\t \x01(\bH\x06R\barchived\x88\x01\x01B\a\n" +
+	"\x05_nameB\b\n" +
+	"\x06_topicB\x0f\n" +
+	"\r_posting_roleB\x1b\n" +
+	"\x19_history_closed_to_agentsB\b\n" +
+	"\x06_titleB\r\n" +
+	"\v_project_idB\v\n" +
+	"\t_archived\"[\n" +
+	"\x1aUpdateConversationResponse\x12=\n" +
+	"\fconversation\x18\x01 \x01(\v2\x19.holdfast.v1.ConversationR\fconversation\"\x99\x01\n" +
+	"\x12EditMessageRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12'\n" +
+	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12\x1d\n" +
+	"\n" +
+	"message_id\x18\x03 \x01(\tR\tmessageId\x12\x12\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\"x\n" +
+	"\x13EditMessageResponse\x12.\n" +
+	"\amessage\x18\x01 \x01(\v2\x14.holdfast.v1.MessageR\amessage\x121\n" +
+	"\bposition\x18\x02 \x01(\v2\x15.holdfast.v1.PositionR\bposition\"\x87\x01\n" +
+	"\x14RemoveMessageRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12'\n" +
+	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12\x1d\n" +
+	"\n" +
+	"message_id\x18\x03 \x01(\tR\tmessageId\"\x17\n" +
+	"\x15RemoveMessageResponse\"\xb3\x01\n" +
+	"\x12SetReactionRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12'\n" +
+	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12\x1d\n" +
+	"\n" +
+	"message_id\x18\x03 \x01(\tR\tmessageId\x12\x14\n" +
+	"\x05emoji\x18\x04 \x01(\tR\x05emoji\x12\x16\n" +
+	"\x06remove\x18\x05 \x01(\bR\x06remove\"x\n" +
+	"\x13SetReactionResponse\x12.\n" +
+	"\amessage\x18\x01 \x01(\v2\x14.holdfast.v1.MessageR\amessage\x121\n" +
+	"\bposition\x18\x02 \x01(\v2\x15.holdfast.v1.PositionR\bposition\"\x82\x01\n" +
+	"\x0fMarkReadRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12'\n" +
+	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12\x1d\n" +
+	"\n" +
+	"message_id\x18\x03 \x01(\tR\tmessageId\"\x12\n" +
+	"\x10MarkReadResponse\"\xa5\x01\n" +
+	"\x1bSetNotificationLevelRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12'\n" +
+	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x124\n" +
+	"\x05level\x18\x03 \x01(\x0e2\x1e.holdfast.v1.NotificationLevelR\x05level\"\x1e\n" +
+	"\x1cSetNotificationLevelResponse\"\xbe\x02\n" +
+	"\x15SearchMessagesRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x14\n" +
+	"\x05query\x18\x02 \x01(\tR\x05query\x12'\n" +
+	"\x0fconversation_id\x18\x03 \x01(\tR\x0econversationId\x12\x1b\n" +
+	"\tauthor_id\x18\x04 \x01(\tR\bauthorId\x120\n" +
+	"\x05since\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x122\n" +
+	"\x06before\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x06before\x12\x1b\n" +
+	"\tpage_size\x18\a \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\b \x01(\tR\tpageToken\"r\n" +
+	"\x16SearchMessagesResponse\x120\n" +
+	"\bmessages\x18\x01 \x03(\v2\x14.holdfast.v1.MessageR\bmessages\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken2\xaf\x0e\n" +
 	"\vChatService\x12M\n" +
 	"\n" +
 	"OpenDirect\x12\x1e.holdfast.v1.OpenDirectRequest\x1a\x1f.holdfast.v1.OpenDirectResponse\x12V\n" +
@@ -1950,7 +2623,16 @@ const file_holdfast_v1_chat_proto_rawDesc = "" +
 	"\fListMessages\x12 .holdfast.v1.ListMessagesRequest\x1a!.holdfast.v1.ListMessagesResponse\"\x03\x90\x02\x01\x12X\n" +
 	"\fTraceMessage\x12 .holdfast.v1.TraceMessageRequest\x1a!.holdfast.v1.TraceMessageResponse\"\x03\x90\x02\x01\x12V\n" +
 	"\rRetryDelivery\x12!.holdfast.v1.RetryDeliveryRequest\x1a\".holdfast.v1.RetryDeliveryResponse\x12S\n" +
-	"\fStopDelivery\x12 .holdfast.v1.StopDeliveryRequest\x1a!.holdfast.v1.StopDeliveryResponseB\xa9\x01\n" +
+	"\fStopDelivery\x12 .holdfast.v1.StopDeliveryRequest\x1a!.holdfast.v1.StopDeliveryResponse\x12V\n" +
+	"\rCreateSession\x12!.holdfast.v1.CreateSessionRequest\x1a\".holdfast.v1.CreateSessionResponse\x12a\n" +
+	"\x0fGetConversation\x12#.holdfast.v1.GetConversationRequest\x1a$.holdfast.v1.GetConversationResponse\"\x03\x90\x02\x01\x12e\n" +
+	"\x12UpdateConversation\x12&.holdfast.v1.UpdateConversationRequest\x1a'.holdfast.v1.UpdateConversationResponse\x12P\n" +
+	"\vEditMessage\x12\x1f.holdfast.v1.EditMessageRequest\x1a .holdfast.v1.EditMessageResponse\x12V\n" +
+	"\rRemoveMessage\x12!.holdfast.v1.RemoveMessageRequest\x1a\".holdfast.v1.RemoveMessageResponse\x12P\n" +
+	"\vSetReaction\x12\x1f.holdfast.v1.SetReactionRequest\x1a .holdfast.v1.SetReactionResponse\x12G\n" +
+	"\bMarkRead\x12\x1c.holdfast.v1.MarkReadRequest\x1a\x1d.holdfast.v1.MarkReadResponse\x12k\n" +
+	"\x14SetNotificationLevel\x12(.holdfast.v1.SetNotificationLevelRequest\x1a).holdfast.v1.SetNotificationLevelResponse\x12^\n" +
+	"\x0eSearchMessages\x12\".holdfast.v1.SearchMessagesRequest\x1a#.holdfast.v1.SearchMessagesResponse\"\x03\x90\x02\x01B\xa9\x01\n" +
 	"\x0fcom.holdfast.v1B\tChatProtoP\x01Z>github.com/holdfast-chat/holdfast/proto/holdfast/v1;holdfastv1\xa2\x02\x03HXX\xaa\x02\vHoldfast.V1\xca\x02\vHoldfast\\V1\xe2\x02\x17Holdfast\\V1\\GPBMetadata\xea\x02\fHoldfast::V1b\x06proto3"
 
 var (
@@ -1965,97 +2647,131 @@ func file_holdfast_v1_chat_proto_rawDescGZIP() []byte {
 	return file_holdfast_v1_chat_proto_rawDescData
 }
 
-var file_holdfast_v1_chat_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_holdfast_v1_chat_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_holdfast_v1_chat_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
 var file_holdfast_v1_chat_proto_goTypes = []any{
-	(MessageKind)(0),                    // 0: holdfast.v1.MessageKind
-	(*Position)(nil),                    // 1: holdfast.v1.Position
-	(*Conversation)(nil),                // 2: holdfast.v1.Conversation
-	(*Message)(nil),                     // 3: holdfast.v1.Message
-	(*ChipPush)(nil),                    // 4: holdfast.v1.ChipPush
-	(*MessagePush)(nil),                 // 5: holdfast.v1.MessagePush
-	(*OpenDirectRequest)(nil),           // 6: holdfast.v1.OpenDirectRequest
-	(*OpenDirectResponse)(nil),          // 7: holdfast.v1.OpenDirectResponse
-	(*ListConversationsRequest)(nil),    // 8: holdfast.v1.ListConversationsRequest
-	(*ListConversationsResponse)(nil),   // 9: holdfast.v1.ListConversationsResponse
-	(*SendMessageRequest)(nil),          // 10: holdfast.v1.SendMessageRequest
-	(*SendMessageResponse)(nil),         // 11: holdfast.v1.SendMessageResponse
-	(*ListMessagesRequest)(nil),         // 12: holdfast.v1.ListMessagesRequest
-	(*ListMessagesResponse)(nil),        // 13: holdfast.v1.ListMessagesResponse
-	(*TraceMessageRequest)(nil),         // 14: holdfast.v1.TraceMessageRequest
-	(*TraceMessageResponse)(nil),        // 15: holdfast.v1.TraceMessageResponse
-	(*RetryDeliveryRequest)(nil),        // 16: holdfast.v1.RetryDeliveryRequest
-	(*RetryDeliveryResponse)(nil),       // 17: holdfast.v1.RetryDeliveryResponse
-	(*StopDeliveryRequest)(nil),         // 18: holdfast.v1.StopDeliveryRequest
-	(*StopDeliveryResponse)(nil),        // 19: holdfast.v1.StopDeliveryResponse
-	(*CreateChannelRequest)(nil),        // 20: holdfast.v1.CreateChannelRequest
-	(*CreateChannelResponse)(nil),       // 21: holdfast.v1.CreateChannelResponse
-	(*AddChannelMemberRequest)(nil),     // 22: holdfast.v1.AddChannelMemberRequest
-	(*AddChannelMemberResponse)(nil),    // 23: holdfast.v1.AddChannelMemberResponse
-	(*RemoveChannelMemberRequest)(nil),  // 24: holdfast.v1.RemoveChannelMemberRequest
-	(*RemoveChannelMemberResponse)(nil), // 25: holdfast.v1.RemoveChannelMemberResponse
-	(*PreviewMessageRequest)(nil),       // 26: holdfast.v1.PreviewMessageRequest
-	(*Wake)(nil),                        // 27: holdfast.v1.Wake
-	(*PreviewMessageResponse)(nil),      // 28: holdfast.v1.PreviewMessageResponse
-	(Role)(0),                           // 29: holdfast.v1.Role
-	(*timestamppb.Timestamp)(nil),       // 30: google.protobuf.Timestamp
-	(Chip)(0),                           // 31: holdfast.v1.Chip
-	(*Delivery)(nil),                    // 32: holdfast.v1.Delivery
-	(*DeliveryTrace)(nil),               // 33: holdfast.v1.DeliveryTrace
-	(WakeReason)(0),                     // 34: holdfast.v1.WakeReason
+	(*OpenDirectRequest)(nil),            // 0: holdfast.v1.OpenDirectRequest
+	(*OpenDirectResponse)(nil),           // 1: holdfast.v1.OpenDirectResponse
+	(*ListConversationsRequest)(nil),     // 2: holdfast.v1.ListConversationsRequest
+	(*ListConversationsResponse)(nil),    // 3: holdfast.v1.ListConversationsResponse
+	(*SendMessageRequest)(nil),           // 4: holdfast.v1.SendMessageRequest
+	(*SendMessageResponse)(nil),          // 5: holdfast.v1.SendMessageResponse
+	(*ListMessagesRequest)(nil),          // 6: holdfast.v1.ListMessagesRequest
+	(*ListMessagesResponse)(nil),         // 7: holdfast.v1.ListMessagesResponse
+	(*TraceMessageRequest)(nil),          // 8: holdfast.v1.TraceMessageRequest
+	(*TraceMessageResponse)(nil),         // 9: holdfast.v1.TraceMessageResponse
+	(*RetryDeliveryRequest)(nil),         // 10: holdfast.v1.RetryDeliveryRequest
+	(*RetryDeliveryResponse)(nil),        // 11: holdfast.v1.RetryDeliveryResponse
+	(*StopDeliveryRequest)(nil),          // 12: holdfast.v1.StopDeliveryRequest
+	(*StopDeliveryResponse)(nil),         // 13: holdfast.v1.StopDeliveryResponse
+	(*CreateChannelRequest)(nil),         // 14: holdfast.v1.CreateChannelRequest
+	(*CreateChannelResponse)(nil),        // 15: holdfast.v1.CreateChannelResponse
+	(*AddChannelMemberRequest)(nil),      // 16: holdfast.v1.AddChannelMemberRequest
+	(*AddChannelMemberResponse)(nil),     // 17: holdfast.v1.AddChannelMemberResponse
+	(*RemoveChannelMemberRequest)(nil),   // 18: holdfast.v1.RemoveChannelMemberRequest
+	(*RemoveChannelMemberResponse)(nil),  // 19: holdfast.v1.RemoveChannelMemberResponse
+	(*PreviewMessageRequest)(nil),        // 20: holdfast.v1.PreviewMessageRequest
+	(*Wake)(nil),                         // 21: holdfast.v1.Wake
+	(*PreviewMessageResponse)(nil),       // 22: holdfast.v1.PreviewMessageResponse
+	(*CreateSessionRequest)(nil),         // 23: holdfast.v1.CreateSessionRequest
+	(*CreateSessionResponse)(nil),        // 24: holdfast.v1.CreateSessionResponse
+	(*GetConversationRequest)(nil),       // 25: holdfast.v1.GetConversationRequest
+	(*GetConversationResponse)(nil),      // 26: holdfast.v1.GetConversationResponse
+	(*UpdateConversationRequest)(nil),    // 27: holdfast.v1.UpdateConversationRequest
+	(*UpdateConversationResponse)(nil),   // 28: holdfast.v1.UpdateConversationResponse
+	(*EditMessageRequest)(nil),           // 29: holdfast.v1.EditMessageRequest
+	(*EditMessageResponse)(nil),          // 30: holdfast.v1.EditMessageResponse
+	(*RemoveMessageRequest)(nil),         // 31: holdfast.v1.RemoveMessageRequest
+	(*RemoveMessageResponse)(nil),        // 32: holdfast.v1.RemoveMessageResponse
+	(*SetReactionRequest)(nil),           // 33: holdfast.v1.SetReactionRequest
+	(*SetReactionResponse)(nil),          // 34: holdfast.v1.SetReactionResponse
+	(*MarkReadRequest)(nil),              // 35: holdfast.v1.MarkReadRequest
+	(*MarkReadResponse)(nil),             // 36: holdfast.v1.MarkReadResponse
+	(*SetNotificationLevelRequest)(nil),  // 37: holdfast.v1.SetNotificationLevelRequest
+	(*SetNotificationLevelResponse)(nil), // 38: holdfast.v1.SetNotificationLevelResponse
+	(*SearchMessagesRequest)(nil),        // 39: holdfast.v1.SearchMessagesRequest
+	(*SearchMessagesResponse)(nil),       // 40: holdfast.v1.SearchMessagesResponse
+	(*Conversation)(nil),                 // 41: holdfast.v1.Conversation
+	(*Message)(nil),                      // 42: holdfast.v1.Message
+	(*Position)(nil),                     // 43: holdfast.v1.Position
+	(*DeliveryTrace)(nil),                // 44: holdfast.v1.DeliveryTrace
+	(*Delivery)(nil),                     // 45: holdfast.v1.Delivery
+	(Role)(0),                            // 46: holdfast.v1.Role
+	(WakeReason)(0),                      // 47: holdfast.v1.WakeReason
+	(NotificationLevel)(0),               // 48: holdfast.v1.NotificationLevel
+	(*timestamppb.Timestamp)(nil),        // 49: google.protobuf.Timestamp
 }
 var file_holdfast_v1_chat_proto_depIdxs = []int32{
-	29, // 0: holdfast.v1.Conversation.posting_role:type_name -> holdfast.v1.Role
-	0,  // 1: holdfast.v1.Message.kind:type_name -> holdfast.v1.MessageKind
-	30, // 2: holdfast.v1.Message.created_at:type_name -> google.protobuf.Timestamp
-	31, // 3: holdfast.v1.Message.chip:type_name -> holdfast.v1.Chip
-	32, // 4: holdfast.v1.Message.deliveries:type_name -> holdfast.v1.Delivery
-	31, // 5: holdfast.v1.ChipPush.chip:type_name -> holdfast.v1.Chip
-	32, // 6: holdfast.v1.ChipPush.deliveries:type_name -> holdfast.v1.Delivery
-	1,  // 7: holdfast.v1.ChipPush.position:type_name -> holdfast.v1.Position
-	3,  // 8: holdfast.v1.MessagePush.message:type_name -> holdfast.v1.Message
-	1,  // 9: holdfast.v1.MessagePush.position:type_name -> holdfast.v1.Position
-	2,  // 10: holdfast.v1.OpenDirectResponse.conversation:type_name -> holdfast.v1.Conversation
-	2,  // 11: holdfast.v1.ListConversationsResponse.conversations:type_name -> holdfast.v1.Conversation
-	3,  // 12: holdfast.v1.SendMessageResponse.message:type_name -> holdfast.v1.Message
-	1,  // 13: holdfast.v1.SendMessageResponse.position:type_name -> holdfast.v1.Position
-	3,  // 14: holdfast.v1.ListMessagesResponse.messages:type_name -> holdfast.v1.Message
-	1,  // 15: holdfast.v1.ListMessagesResponse.position:type_name -> holdfast.v1.Position
-	3,  // 16: holdfast.v1.TraceMessageResponse.message:type_name -> holdfast.v1.Message
-	33, // 17: holdfast.v1.TraceMessageResponse.deliveries:type_name -> holdfast.v1.DeliveryTrace
-	32, // 18: holdfast.v1.RetryDeliveryResponse.delivery:type_name -> holdfast.v1.Delivery
-	32, // 19: holdfast.v1.StopDeliveryResponse.delivery:type_name -> holdfast.v1.Delivery
-	29, // 20: holdfast.v1.CreateChannelRequest.posting_role:type_name -> holdfast.v1.Role
-	2,  // 21: holdfast.v1.CreateChannelResponse.conversation:type_name -> holdfast.v1.Conversation
-	34, // 22: holdfast.v1.Wake.reason:type_name -> holdfast.v1.WakeReason
-	27, // 23: holdfast.v1.PreviewMessageResponse.wakes:type_name -> holdfast.v1.Wake
-	6,  // 24: holdfast.v1.ChatService.OpenDirect:input_type -> holdfast.v1.OpenDirectRequest
-	20, // 25: holdfast.v1.ChatService.CreateChannel:input_type -> holdfast.v1.CreateChannelRequest
-	22, // 26: holdfast.v1.ChatService.AddChannelMember:input_type -> holdfast.v1.AddChannelMemberRequest
-	24, // 27: holdfast.v1.ChatService.RemoveChannelMember:input_type -> holdfast.v1.RemoveChannelMemberRequest
-	26, // 28: holdfast.v1.ChatService.PreviewMessage:input_type -> holdfast.v1.PreviewMessageRequest
-	8,  // 29: holdfast.v1.ChatService.ListConversations:input_type -> holdfast.v1.ListConversationsRequest
-	10, // 30: holdfast.v1.ChatService.SendMessage:input_type -> holdfast.v1.SendMessageRequest
-	12, // 31: holdfast.v1.ChatService.ListMessages:input_type -> holdfast.v1.ListMessagesRequest
-	14, // 32: holdfast.v1.ChatService.TraceMessage:input_type -> holdfast.v1.TraceMessageRequest
-	16, // 33: holdfast.v1.ChatService.RetryDelivery:input_type -> holdfast.v1.RetryDeliveryRequest
-	18, // 34: holdfast.v1.ChatService.StopDelivery:input_type -> holdfast.v1.StopDeliveryRequest
-	7,  // 35: holdfast.v1.ChatService.OpenDirect:output_type -> holdfast.v1.OpenDirectResponse
-	21, // 36: holdfast.v1.ChatService.CreateChannel:output_type -> holdfast.v1.CreateChannelResponse
-	23, // 37: holdfast.v1.ChatService.AddChannelMember:output_type -> holdfast.v1.AddChannelMemberResponse
-	25, // 38: holdfast.v1.ChatService.RemoveChannelMember:output_type -> holdfast.v1.RemoveChannelMemberResponse
-	28, // 39: holdfast.v1.ChatService.PreviewMessage:output_type -> holdfast.v1.PreviewMessageResponse
-	9,  // 40: holdfast.v1.ChatService.ListConversations:output_type -> holdfast.v1.ListConversationsResponse
-	11, // 41: holdfast.v1.ChatService.SendMessage:output_type -> holdfast.v1.SendMessageResponse
-	13, // 42: holdfast.v1.ChatService.ListMessages:output_type -> holdfast.v1.ListMessagesResponse
-	15, // 43: holdfast.v1.ChatService.TraceMessage:output_type -> holdfast.v1.TraceMessageResponse
-	17, // 44: holdfast.v1.ChatService.RetryDelivery:output_type -> holdfast.v1.RetryDeliveryResponse
-	19, // 45: holdfast.v1.ChatService.StopDelivery:output_type -> holdfast.v1.StopDeliveryResponse
-	35, // [35:46] is the sub-list for method output_type
-	24, // [24:35] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	41, // 0: holdfast.v1.OpenDirectResponse.conversation:type_name -> holdfast.v1.Conversation
+	41, // 1: holdfast.v1.ListConversationsResponse.conversations:type_name -> holdfast.v1.Conversation
+	42, // 2: holdfast.v1.SendMessageResponse.message:type_name -> holdfast.v1.Message
+	43, // 3: holdfast.v1.SendMessageResponse.position:type_name -> holdfast.v1.Position
+	42, // 4: holdfast.v1.ListMessagesResponse.messages:type_name -> holdfast.v1.Message
+	43, // 5: holdfast.v1.ListMessagesResponse.position:type_name -> holdfast.v1.Position
+	42, // 6: holdfast.v1.TraceMessageResponse.message:type_name -> holdfast.v1.Message
+	44, // 7: holdfast.v1.TraceMessageResponse.deliveries:type_name -> holdfast.v1.DeliveryTrace
+	45, // 8: holdfast.v1.RetryDeliveryResponse.delivery:type_name -> holdfast.v1.Delivery
+	45, // 9: holdfast.v1.StopDeliveryResponse.delivery:type_name -> holdfast.v1.Delivery
+	46, // 10: holdfast.v1.CreateChannelRequest.posting_role:type_name -> holdfast.v1.Role
+	41, // 11: holdfast.v1.CreateChannelResponse.conversation:type_name -> holdfast.v1.Conversation
+	47, // 12: holdfast.v1.Wake.reason:type_name -> holdfast.v1.WakeReason
+	21, // 13: holdfast.v1.PreviewMessageResponse.wakes:type_name -> holdfast.v1.Wake
+	41, // 14: holdfast.v1.CreateSessionResponse.conversation:type_name -> holdfast.v1.Conversation
+	41, // 15: holdfast.v1.GetConversationResponse.conversation:type_name -> holdfast.v1.Conversation
+	46, // 16: holdfast.v1.UpdateConversationRequest.posting_role:type_name -> holdfast.v1.Role
+	41, // 17: holdfast.v1.UpdateConversationResponse.conversation:type_name -> holdfast.v1.Conversation
+	42, // 18: holdfast.v1.EditMessageResponse.message:type_name -> holdfast.v1.Message
+	43, // 19: holdfast.v1.EditMessageResponse.position:type_name -> holdfast.v1.Position
+	42, // 20: holdfast.v1.SetReactionResponse.message:type_name -> holdfast.v1.Message
+	43, // 21: holdfast.v1.SetReactionResponse.position:type_name -> holdfast.v1.Position
+	48, // 22: holdfast.v1.SetNotificationLevelRequest.level:type_name -> holdfast.v1.NotificationLevel
+	49, // 23: holdfast.v1.SearchMessagesRequest.since:type_name -> google.protobuf.Timestamp
+	49, // 24: holdfast.v1.SearchMessagesRequest.before:type_name -> google.protobuf.Timestamp
+	42, // 25: holdfast.v1.SearchMessagesResponse.messages:type_name -> holdfast.v1.Message
+	0,  // 26: holdfast.v1.ChatService.OpenDirect:input_type -> holdfast.v1.OpenDirectRequest
+	14, // 27: holdfast.v1.ChatService.CreateChannel:input_type -> holdfast.v1.CreateChannelRequest
+	16, // 28: holdfast.v1.ChatService.AddChannelMember:input_type -> holdfast.v1.AddChannelMemberRequest
+	18, // 29: holdfast.v1.ChatService.RemoveChannelMember:input_type -> holdfast.v1.RemoveChannelMemberRequest
+	20, // 30: holdfast.v1.ChatService.PreviewMessage:input_type -> holdfast.v1.PreviewMessageRequest
+	2,  // 31: holdfast.v1.ChatService.ListConversations:input_type -> holdfast.v1.ListConversationsRequest
+	4,  // 32: holdfast.v1.ChatService.SendMessage:input_type -> holdfast.v1.SendMessageRequest
+	6,  // 33: holdfast.v1.ChatService.ListMessages:input_type -> holdfast.v1.ListMessagesRequest
+	8,  // 34: holdfast.v1.ChatService.TraceMessage:input_type -> holdfast.v1.TraceMessageRequest
+	10, // 35: holdfast.v1.ChatService.RetryDelivery:input_type -> holdfast.v1.RetryDeliveryRequest
+	12, // 36: holdfast.v1.ChatService.StopDelivery:input_type -> holdfast.v1.StopDeliveryRequest
+	23, // 37: holdfast.v1.ChatService.CreateSession:input_type -> holdfast.v1.CreateSessionRequest
+	25, // 38: holdfast.v1.ChatService.GetConversation:input_type -> holdfast.v1.GetConversationRequest
+	27, // 39: holdfast.v1.ChatService.UpdateConversation:input_type -> holdfast.v1.UpdateConversationRequest
+	29, // 40: holdfast.v1.ChatService.EditMessage:input_type -> holdfast.v1.EditMessageRequest
+	31, // 41: holdfast.v1.ChatService.RemoveMessage:input_type -> holdfast.v1.RemoveMessageRequest
+	33, // 42: holdfast.v1.ChatService.SetReaction:input_type -> holdfast.v1.SetReactionRequest
+	35, // 43: holdfast.v1.ChatService.MarkRead:input_type -> holdfast.v1.MarkReadRequest
+	37, // 44: holdfast.v1.ChatService.SetNotificationLevel:input_type -> holdfast.v1.SetNotificationLevelRequest
+	39, // 45: holdfast.v1.ChatService.SearchMessages:input_type -> holdfast.v1.SearchMessagesRequest
+	1,  // 46: holdfast.v1.ChatService.OpenDirect:output_type -> holdfast.v1.OpenDirectResponse
+	15, // 47: holdfast.v1.ChatService.CreateChannel:output_type -> holdfast.v1.CreateChannelResponse
+	17, // 48: holdfast.v1.ChatService.AddChannelMember:output_type -> holdfast.v1.AddChannelMemberResponse
+	19, // 49: holdfast.v1.ChatService.RemoveChannelMember:output_type -> holdfast.v1.RemoveChannelMemberResponse
+	22, // 50: holdfast.v1.ChatService.PreviewMessage:output_type -> holdfast.v1.PreviewMessageResponse
+	3,  // 51: holdfast.v1.ChatService.ListConversations:output_type -> holdfast.v1.ListConversationsResponse
+	5,  // 52: holdfast.v1.ChatService.SendMessage:output_type -> holdfast.v1.SendMessageResponse
+	7,  // 53: holdfast.v1.ChatService.ListMessages:output_type -> holdfast.v1.ListMessagesResponse
+	9,  // 54: holdfast.v1.ChatService.TraceMessage:output_type -> holdfast.v1.TraceMessageResponse
+	11, // 55: holdfast.v1.ChatService.RetryDelivery:output_type -> holdfast.v1.RetryDeliveryResponse
+	13, // 56: holdfast.v1.ChatService.StopDelivery:output_type -> holdfast.v1.StopDeliveryResponse
+	24, // 57: holdfast.v1.ChatService.CreateSession:output_type -> holdfast.v1.CreateSessionResponse
+	26, // 58: holdfast.v1.ChatService.GetConversation:output_type -> holdfast.v1.GetConversationResponse
+	28, // 59: holdfast.v1.ChatService.UpdateConversation:output_type -> holdfast.v1.UpdateConversationResponse
+	30, // 60: holdfast.v1.ChatService.EditMessage:output_type -> holdfast.v1.EditMessageResponse
+	32, // 61: holdfast.v1.ChatService.RemoveMessage:output_type -> holdfast.v1.RemoveMessageResponse
+	34, // 62: holdfast.v1.ChatService.SetReaction:output_type -> holdfast.v1.SetReactionResponse
+	36, // 63: holdfast.v1.ChatService.MarkRead:output_type -> holdfast.v1.MarkReadResponse
+	38, // 64: holdfast.v1.ChatService.SetNotificationLevel:output_type -> holdfast.v1.SetNotificationLevelResponse
+	40, // 65: holdfast.v1.ChatService.SearchMessages:output_type -> holdfast.v1.SearchMessagesResponse
+	46, // [46:66] is the sub-list for method output_type
+	26, // [26:46] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_v1_chat_proto_init() }
@@ -2064,20 +2780,22 @@ func file_holdfast_v1_chat_proto_init() {
 		return
 	}
 	file_holdfast_v1_account_proto_init()
+	file_holdfast_v1_conversation_proto_init()
 	file_holdfast_v1_delivery_proto_init()
+	file_holdfast_v1_message_proto_init()
+	file_holdfast_v1_chat_proto_msgTypes[27].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_holdfast_v1_chat_proto_rawDesc), len(file_holdfast_v1_chat_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   28,
+			NumEnums:      0,
+			NumMessages:   41,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_holdfast_v1_chat_proto_goTypes,
 		DependencyIndexes: file_holdfast_v1_chat_proto_depIdxs,
-		EnumInfos:         file_holdfast_v1_chat_proto_enumTypes,
 		MessageInfos:      file_holdfast_v1_chat_proto_msgTypes,
 	}.Build()
 	File_holdfast_v1_chat_proto = out.File

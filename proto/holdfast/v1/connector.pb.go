@@ -85,8 +85,10 @@ type ShareScope int32
 const (
 	ShareScope_SHARE_SCOPE_UNSPECIFIED ShareScope = 0
 	// Only the person who connected its Gateway. Every new agent starts so.
-	ShareScope_SHARE_SCOPE_SELF         ShareScope = 1
-	ShareScope_SHARE_SCOPE_ORGANIZATION ShareScope = 2
+	ShareScope_SHARE_SCOPE_SELF ShareScope = 1
+	// Also the members of some projects.
+	ShareScope_SHARE_SCOPE_PROJECT      ShareScope = 2
+	ShareScope_SHARE_SCOPE_ORGANIZATION ShareScope = 3
 )
 
 // Enum value maps for ShareScope.
@@ -94,12 +96,14 @@ var (
 	ShareScope_name = map[int32]string{
 		0: "SHARE_SCOPE_UNSPECIFIED",
 		1: "SHARE_SCOPE_SELF",
-		2: "SHARE_SCOPE_ORGANIZATION",
+		2: "SHARE_SCOPE_PROJECT",
+		3: "SHARE_SCOPE_ORGANIZATION",
 	}
 	ShareScope_value = map[string]int32{
 		"SHARE_SCOPE_UNSPECIFIED":  0,
 		"SHARE_SCOPE_SELF":         1,
-		"SHARE_SCOPE_ORGANIZATION": 2,
+		"SHARE_SCOPE_PROJECT":      2,
+		"SHARE_SCOPE_ORGANIZATION": 3,
 	}
 )
 
@@ -142,8 +146,10 @@ type Connector struct {
 	Kind            string `protobuf:"bytes,5,opt,name=kind,proto3" json:"kind,omitempty"`
 	PluginVersion   string `protobuf:"bytes,6,opt,name=plugin_version,json=pluginVersion,proto3" json:"plugin_version,omitempty"`
 	OpenclawVersion string `protobuf:"bytes,7,opt,name=openclaw_version,json=openclawVersion,proto3" json:"openclaw_version,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Set during the close grace: when it will be OFFLINE, unless it is back by then.
+	OfflineAt     *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=offline_at,json=offlineAt,proto3" json:"offline_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Connector) Reset() {
@@ -225,6 +231,13 @@ func (x *Connector) GetOpenclawVersion() string {
 	return ""
 }
 
+func (x *Connector) GetOfflineAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.OfflineAt
+	}
+	return nil
+}
+
 type Agent struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Id          string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -235,7 +248,9 @@ type Agent struct {
 	ConnectorName string     `protobuf:"bytes,5,opt,name=connector_name,json=connectorName,proto3" json:"connector_name,omitempty"`
 	Scope         ShareScope `protobuf:"varint,6,opt,name=scope,proto3,enum=holdfast.v1.ShareScope" json:"scope,omitempty"`
 	// The person who connected its Gateway.
-	OwnerId       string `protobuf:"bytes,7,opt,name=owner_id,json=ownerId,proto3" json:"owner_id,omitempty"`
+	OwnerId string `protobuf:"bytes,7,opt,name=owner_id,json=ownerId,proto3" json:"owner_id,omitempty"`
+	// Set with SHARE_SCOPE_PROJECT.
+	ProjectIds    []string `protobuf:"bytes,8,rep,name=project_ids,json=projectIds,proto3" json:"project_ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -317,6 +332,13 @@ func (x *Agent) GetOwnerId() string {
 		return x.OwnerId
 	}
 	return ""
+}
+
+func (x *Agent) GetProjectIds() []string {
+	if x != nil {
+		return x.ProjectIds
+	}
+	return nil
 }
 
 type CreateSetupCodeRequest struct {
@@ -863,8 +885,10 @@ type ShareAgentRequest struct {
 	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
 	AgentId        string                 `protobuf:"bytes,2,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
 	Scope          ShareScope             `protobuf:"varint,3,opt,name=scope,proto3,enum=holdfast.v1.ShareScope" json:"scope,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// With SHARE_SCOPE_PROJECT: all the projects that it is to be shared with.
+	ProjectIds    []string `protobuf:"bytes,4,rep,name=project_ids,json=projectIds,proto3" json:"project_ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ShareAgentRequest) Reset() {
@@ -918,6 +942,13 @@ func (x *ShareAgentRequest) GetScope() ShareScope {
 	return ShareScope_SHARE_SCOPE_UNSPECIFIED
 }
 
+func (x *ShareAgentRequest) GetProjectIds() []string {
+	if x != nil {
+		return x.ProjectIds
+	}
+	return nil
+}
+
 type ShareAgentResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -958,7 +989,7 @@ var File_holdfast_v1_connector_proto protoreflect.FileDescriptor
 
 const file_holdfast_v1_connector_proto_rawDesc = "" +
 	"\n" +
-	"\x1bholdfast/v1/connector.proto\x12\vholdfast.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe3\x01\n" +
+	"\x1bholdfast/v1/connector.proto\x12\vholdfast.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9e\x02\n" +
 	"\tConnector\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x19\n" +
@@ -966,7 +997,9 @@ const file_holdfast_v1_connector_proto_rawDesc = "" +
 	"\x05state\x18\x04 \x01(\x0e2\x1b.holdfast.v1.ConnectorStateR\x05state\x12\x12\n" +
 	"\x04kind\x18\x05 \x01(\tR\x04kind\x12%\n" +
 	"\x0eplugin_version\x18\x06 \x01(\tR\rpluginVersion\x12)\n" +
-	"\x10openclaw_version\x18\a \x01(\tR\x0fopenclawVersion\"\xda\x01\n" +
+	"\x10openclaw_version\x18\a \x01(\tR\x0fopenclawVersion\x129\n" +
+	"\n" +
+	"offline_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\tofflineAt\"\xfb\x01\n" +
 	"\x05Agent\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12!\n" +
@@ -974,7 +1007,9 @@ const file_holdfast_v1_connector_proto_rawDesc = "" +
 	"\blocal_id\x18\x04 \x01(\tR\alocalId\x12%\n" +
 	"\x0econnector_name\x18\x05 \x01(\tR\rconnectorName\x12-\n" +
 	"\x05scope\x18\x06 \x01(\x0e2\x17.holdfast.v1.ShareScopeR\x05scope\x12\x19\n" +
-	"\bowner_id\x18\a \x01(\tR\aownerId\"x\n" +
+	"\bowner_id\x18\a \x01(\tR\aownerId\x12\x1f\n" +
+	"\vproject_ids\x18\b \x03(\tR\n" +
+	"projectIds\"x\n" +
 	"\x16CreateSetupCodeRequest\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12!\n" +
@@ -1012,23 +1047,26 @@ const file_holdfast_v1_connector_proto_rawDesc = "" +
 	"\x16RevokeConnectorRequest\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12!\n" +
 	"\fconnector_id\x18\x02 \x01(\tR\vconnectorId\"\x19\n" +
-	"\x17RevokeConnectorResponse\"\x86\x01\n" +
+	"\x17RevokeConnectorResponse\"\xa7\x01\n" +
 	"\x11ShareAgentRequest\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x19\n" +
 	"\bagent_id\x18\x02 \x01(\tR\aagentId\x12-\n" +
-	"\x05scope\x18\x03 \x01(\x0e2\x17.holdfast.v1.ShareScopeR\x05scope\"\x14\n" +
+	"\x05scope\x18\x03 \x01(\x0e2\x17.holdfast.v1.ShareScopeR\x05scope\x12\x1f\n" +
+	"\vproject_ids\x18\x04 \x03(\tR\n" +
+	"projectIds\"\x14\n" +
 	"\x12ShareAgentResponse*\xad\x01\n" +
 	"\x0eConnectorState\x12\x1f\n" +
 	"\x1bCONNECTOR_STATE_UNSPECIFIED\x10\x00\x12\x1c\n" +
 	"\x18CONNECTOR_STATE_UNPAIRED\x10\x01\x12\x1d\n" +
 	"\x19CONNECTOR_STATE_CONNECTED\x10\x02\x12\x1b\n" +
 	"\x17CONNECTOR_STATE_OFFLINE\x10\x03\x12 \n" +
-	"\x1cCONNECTOR_STATE_INCOMPATIBLE\x10\x04*]\n" +
+	"\x1cCONNECTOR_STATE_INCOMPATIBLE\x10\x04*v\n" +
 	"\n" +
 	"ShareScope\x12\x1b\n" +
 	"\x17SHARE_SCOPE_UNSPECIFIED\x10\x00\x12\x14\n" +
-	"\x10SHARE_SCOPE_SELF\x10\x01\x12\x1c\n" +
-	"\x18SHARE_SCOPE_ORGANIZATION\x10\x022\xaf\x04\n" +
+	"\x10SHARE_SCOPE_SELF\x10\x01\x12\x17\n" +
+	"\x13SHARE_SCOPE_PROJECT\x10\x02\x12\x1c\n" +
+	"\x18SHARE_SCOPE_ORGANIZATION\x10\x032\xaf\x04\n" +
 	"\x10ConnectorService\x12\\\n" +
 	"\x0fCreateSetupCode\x12#.holdfast.v1.CreateSetupCodeRequest\x1a$.holdfast.v1.CreateSetupCodeResponse\x12\\\n" +
 	"\x0fRenameConnector\x12#.holdfast.v1.RenameConnectorRequest\x1a$.holdfast.v1.RenameConnectorResponse\x12\\\n" +
@@ -1075,28 +1113,29 @@ var file_holdfast_v1_connector_proto_goTypes = []any{
 }
 var file_holdfast_v1_connector_proto_depIdxs = []int32{
 	0,  // 0: holdfast.v1.Connector.state:type_name -> holdfast.v1.ConnectorState
-	1,  // 1: holdfast.v1.Agent.scope:type_name -> holdfast.v1.ShareScope
-	16, // 2: holdfast.v1.CreateSetupCodeResponse.expires_at:type_name -> google.protobuf.Timestamp
-	2,  // 3: holdfast.v1.ListConnectorsResponse.connectors:type_name -> holdfast.v1.Connector
-	3,  // 4: holdfast.v1.ListAgentsResponse.agents:type_name -> holdfast.v1.Agent
-	1,  // 5: holdfast.v1.ShareAgentRequest.scope:type_name -> holdfast.v1.ShareScope
-	4,  // 6: holdfast.v1.ConnectorService.CreateSetupCode:input_type -> holdfast.v1.CreateSetupCodeRequest
-	10, // 7: holdfast.v1.ConnectorService.RenameConnector:input_type -> holdfast.v1.RenameConnectorRequest
-	12, // 8: holdfast.v1.ConnectorService.RevokeConnector:input_type -> holdfast.v1.RevokeConnectorRequest
-	14, // 9: holdfast.v1.ConnectorService.ShareAgent:input_type -> holdfast.v1.ShareAgentRequest
-	6,  // 10: holdfast.v1.ConnectorService.ListConnectors:input_type -> holdfast.v1.ListConnectorsRequest
-	8,  // 11: holdfast.v1.ConnectorService.ListAgents:input_type -> holdfast.v1.ListAgentsRequest
-	5,  // 12: holdfast.v1.ConnectorService.CreateSetupCode:output_type -> holdfast.v1.CreateSetupCodeResponse
-	11, // 13: holdfast.v1.ConnectorService.RenameConnector:output_type -> holdfast.v1.RenameConnectorResponse
-	13, // 14: holdfast.v1.ConnectorService.RevokeConnector:output_type -> holdfast.v1.RevokeConnectorResponse
-	15, // 15: holdfast.v1.ConnectorService.ShareAgent:output_type -> holdfast.v1.ShareAgentResponse
-	7,  // 16: holdfast.v1.ConnectorService.ListConnectors:output_type -> holdfast.v1.ListConnectorsResponse
-	9,  // 17: holdfast.v1.ConnectorService.ListAgents:output_type -> holdfast.v1.ListAgentsResponse
-	12, // [12:18] is the sub-list for method output_type
-	6,  // [6:12] is the sub-list for method input_type
-	6,  // [6:6] is the sub-list for extension type_name
-	6,  // [6:6] is the sub-list for extension extendee
-	0,  // [0:6] is the sub-list for field type_name
+	16, // 1: holdfast.v1.Connector.offline_at:type_name -> google.protobuf.Timestamp
+	1,  // 2: holdfast.v1.Agent.scope:type_name -> holdfast.v1.ShareScope
+	16, // 3: holdfast.v1.CreateSetupCodeResponse.expires_at:type_name -> google.protobuf.Timestamp
+	2,  // 4: holdfast.v1.ListConnectorsResponse.connectors:type_name -> holdfast.v1.Connector
+	3,  // 5: holdfast.v1.ListAgentsResponse.agents:type_name -> holdfast.v1.Agent
+	1,  // 6: holdfast.v1.ShareAgentRequest.scope:type_name -> holdfast.v1.ShareScope
+	4,  // 7: holdfast.v1.ConnectorService.CreateSetupCode:input_type -> holdfast.v1.CreateSetupCodeRequest
+	10, // 8: holdfast.v1.ConnectorService.RenameConnector:input_type -> holdfast.v1.RenameConnectorRequest
+	12, // 9: holdfast.v1.ConnectorService.RevokeConnector:input_type -> holdfast.v1.RevokeConnectorRequest
+	14, // 10: holdfast.v1.ConnectorService.ShareAgent:input_type -> holdfast.v1.ShareAgentRequest
+	6,  // 11: holdfast.v1.ConnectorService.ListConnectors:input_type -> holdfast.v1.ListConnectorsRequest
+	8,  // 12: holdfast.v1.ConnectorService.ListAgents:input_type -> holdfast.v1.ListAgentsRequest
+	5,  // 13: holdfast.v1.ConnectorService.CreateSetupCode:output_type -> holdfast.v1.CreateSetupCodeResponse
+	11, // 14: holdfast.v1.ConnectorService.RenameConnector:output_type -> holdfast.v1.RenameConnectorResponse
+	13, // 15: holdfast.v1.ConnectorService.RevokeConnector:output_type -> holdfast.v1.RevokeConnectorResponse
+	15, // 16: holdfast.v1.ConnectorService.ShareAgent:output_type -> holdfast.v1.ShareAgentResponse
+	7,  // 17: holdfast.v1.ConnectorService.ListConnectors:output_type -> holdfast.v1.ListConnectorsResponse
+	9,  // 18: holdfast.v1.ConnectorService.ListAgents:output_type -> holdfast.v1.ListAgentsResponse
+	13, // [13:19] is the sub-list for method output_type
+	7,  // [7:13] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_v1_connector_proto_init() }

@@ -300,6 +300,8 @@ const (
 	WakeReason_WAKE_REASON_REPLY WakeReason = 5
 	// It is in a thread in which the agent has posted.
 	WakeReason_WAKE_REASON_THREAD WakeReason = 6
+	// Another agent mentioned it in an Agent To Agent channel.
+	WakeReason_WAKE_REASON_AGENT_MENTION WakeReason = 7
 )
 
 // Enum value maps for WakeReason.
@@ -312,6 +314,7 @@ var (
 		4: "WAKE_REASON_GROUP_MENTION",
 		5: "WAKE_REASON_REPLY",
 		6: "WAKE_REASON_THREAD",
+		7: "WAKE_REASON_AGENT_MENTION",
 	}
 	WakeReason_value = map[string]int32{
 		"WAKE_REASON_UNSPECIFIED":    0,
@@ -321,6 +324,7 @@ var (
 		"WAKE_REASON_GROUP_MENTION":  4,
 		"WAKE_REASON_REPLY":          5,
 		"WAKE_REASON_THREAD":         6,
+		"WAKE_REASON_AGENT_MENTION":  7,
 	}
 )
 
@@ -379,6 +383,12 @@ const (
 	StepKind_STEP_KIND_SUPERSEDED StepKind = 14
 	// A retry became needless, since an earlier delivery was answered.
 	StepKind_STEP_KIND_WITHDRAWN StepKind = 15
+	// The agent answered with a reaction.
+	StepKind_STEP_KIND_REACTED StepKind = 16
+	// Its message was removed.
+	StepKind_STEP_KIND_REMOVED StepKind = 17
+	// It waited for thirty days, or its message left the retention period.
+	StepKind_STEP_KIND_EXPIRED StepKind = 18
 )
 
 // Enum value maps for StepKind.
@@ -400,6 +410,9 @@ var (
 		13: "STEP_KIND_STOPPED",
 		14: "STEP_KIND_SUPERSEDED",
 		15: "STEP_KIND_WITHDRAWN",
+		16: "STEP_KIND_REACTED",
+		17: "STEP_KIND_REMOVED",
+		18: "STEP_KIND_EXPIRED",
 	}
 	StepKind_value = map[string]int32{
 		"STEP_KIND_UNSPECIFIED":          0,
@@ -418,6 +431,9 @@ var (
 		"STEP_KIND_STOPPED":              13,
 		"STEP_KIND_SUPERSEDED":           14,
 		"STEP_KIND_WITHDRAWN":            15,
+		"STEP_KIND_REACTED":              16,
+		"STEP_KIND_REMOVED":              17,
+		"STEP_KIND_EXPIRED":              18,
 	}
 )
 
@@ -806,7 +822,7 @@ const file_holdfast_v1_delivery_proto_rawDesc = "" +
 	"\fCHIP_WORKING\x10\x04\x12\x11\n" +
 	"\rCHIP_RETRYING\x10\x05\x12\x10\n" +
 	"\fCHIP_OFFLINE\x10\x06\x12\x0f\n" +
-	"\vCHIP_FAILED\x10\a*\xc7\x01\n" +
+	"\vCHIP_FAILED\x10\a*\xe6\x01\n" +
 	"\n" +
 	"WakeReason\x12\x1b\n" +
 	"\x17WAKE_REASON_UNSPECIFIED\x10\x00\x12\x1e\n" +
@@ -815,7 +831,8 @@ const file_holdfast_v1_delivery_proto_rawDesc = "" +
 	"\x13WAKE_REASON_MENTION\x10\x03\x12\x1d\n" +
 	"\x19WAKE_REASON_GROUP_MENTION\x10\x04\x12\x15\n" +
 	"\x11WAKE_REASON_REPLY\x10\x05\x12\x16\n" +
-	"\x12WAKE_REASON_THREAD\x10\x06*\xa4\x03\n" +
+	"\x12WAKE_REASON_THREAD\x10\x06\x12\x1d\n" +
+	"\x19WAKE_REASON_AGENT_MENTION\x10\a*\xe9\x03\n" +
 	"\bStepKind\x12\x19\n" +
 	"\x15STEP_KIND_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10STEP_KIND_QUEUED\x10\x01\x12\x15\n" +
@@ -833,7 +850,10 @@ const file_holdfast_v1_delivery_proto_rawDesc = "" +
 	"\x10STEP_KIND_FAILED\x10\f\x12\x15\n" +
 	"\x11STEP_KIND_STOPPED\x10\r\x12\x18\n" +
 	"\x14STEP_KIND_SUPERSEDED\x10\x0e\x12\x17\n" +
-	"\x13STEP_KIND_WITHDRAWN\x10\x0fB\xad\x01\n" +
+	"\x13STEP_KIND_WITHDRAWN\x10\x0f\x12\x15\n" +
+	"\x11STEP_KIND_REACTED\x10\x10\x12\x15\n" +
+	"\x11STEP_KIND_REMOVED\x10\x11\x12\x15\n" +
+	"\x11STEP_KIND_EXPIRED\x10\x12B\xad\x01\n" +
 	"\x0fcom.holdfast.v1B\rDeliveryProtoP\x01Z>github.com/holdfast-chat/holdfast/proto/holdfast/v1;holdfastv1\xa2\x02\x03HXX\xaa\x02\vHoldfast.V1\xca\x02\vHoldfast\\V1\xe2\x02\x17Holdfast\\V1\\GPBMetadata\xea\x02\fHoldfast::V1b\x06proto3"
 
 var (

@@ -215,11 +215,292 @@ func (x *AddGatewayResponse) GetSetupCode() *CreateSetupCodeResponse {
 	return nil
 }
 
+type IssuePasswordResetRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Email         string                 `protobuf:"bytes,1,opt,name=email,proto3" json:"email,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *IssuePasswordResetRequest) Reset() {
+	*x = IssuePasswordResetRequest{}
+	mi := &file_holdfast_v1_operator_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *IssuePasswordResetRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*IssuePasswordResetRequest) ProtoMessage() {}
+
+func (x *IssuePasswordResetRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_operator_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use IssuePasswordResetRequest.ProtoReflect.Descriptor instead.
+func (*IssuePasswordResetRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_operator_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *IssuePasswordResetRequest) GetEmail() string {
+	if x != nil {
+		return x.Email
+	}
+	return ""
+}
+
+type IssuePasswordResetResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Reset_        *PasswordReset         `protobuf:"bytes,1,opt,name=reset,proto3" json:"reset,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *IssuePasswordResetResponse) Reset() {
+	*x = IssuePasswordResetResponse{}
+	mi := &file_holdfast_v1_operator_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *IssuePasswordResetResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*IssuePasswordResetResponse) ProtoMessage() {}
+
+func (x *IssuePasswordResetResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_operator_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use IssuePasswordResetResponse.ProtoReflect.Descriptor instead.
+func (*IssuePasswordResetResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_operator_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *IssuePasswordResetResponse) GetReset_() *PasswordReset {
+	if x != nil {
+		return x.Reset_
+	}
+	return nil
+}
+
+type ListOrganizationsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	PageSize      int32                  `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string                 `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListOrganizationsRequest) Reset() {
+	*x = ListOrganizationsRequest{}
+	mi := &file_holdfast_v1_operator_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListOrganizationsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListOrganizationsRequest) ProtoMessage() {}
+
+func (x *ListOrganizationsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_operator_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListOrganizationsRequest.ProtoReflect.Descriptor instead.
+func (*ListOrganizationsRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_operator_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ListOrganizationsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListOrganizationsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type ListOrganizationsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Organizations []*Organization        `protobuf:"bytes,1,rep,name=organizations,proto3" json:"organizations,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListOrganizationsResponse) Reset() {
+	*x = ListOrganizationsResponse{}
+	mi := &file_holdfast_v1_operator_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListOrganizationsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListOrganizationsResponse) ProtoMessage() {}
+
+func (x *ListOrganizationsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_operator_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListOrganizationsResponse.ProtoReflect.Descriptor instead.
+func (*ListOrganizationsResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_operator_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ListOrganizationsResponse) GetOrganizations() []*Organization {
+	if x != nil {
+		return x.Organizations
+	}
+	return nil
+}
+
+func (x *ListOrganizationsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+type SuspendOrganizationRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Lifts the suspension instead.
+	Resume        bool `protobuf:"varint,2,opt,name=resume,proto3" json:"resume,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SuspendOrganizationRequest) Reset() {
+	*x = SuspendOrganizationRequest{}
+	mi := &file_holdfast_v1_operator_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SuspendOrganizationRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SuspendOrganizationRequest) ProtoMessage() {}
+
+func (x *SuspendOrganizationRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_operator_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SuspendOrganizationRequest.ProtoReflect.Descriptor instead.
+func (*SuspendOrganizationRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_operator_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *SuspendOrganizationRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *SuspendOrganizationRequest) GetResume() bool {
+	if x != nil {
+		return x.Resume
+	}
+	return false
+}
+
+type SuspendOrganizationResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SuspendOrganizationResponse) Reset() {
+	*x = SuspendOrganizationResponse{}
+	mi := &file_holdfast_v1_operator_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SuspendOrganizationResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SuspendOrganizationResponse) ProtoMessage() {}
+
+func (x *SuspendOrganizationResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_operator_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SuspendOrganizationResponse.ProtoReflect.Descriptor instead.
+func (*SuspendOrganizationResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_operator_proto_rawDescGZIP(), []int{9}
+}
+
 var File_holdfast_v1_operator_proto protoreflect.FileDescriptor
 
 const file_holdfast_v1_operator_proto_rawDesc = "" +
 	"\n" +
-	"\x1aholdfast/v1/operator.proto\x12\vholdfast.v1\x1a\x19holdfast/v1/account.proto\x1a\x1bholdfast/v1/connector.proto\"J\n" +
+	"\x1aholdfast/v1/operator.proto\x12\vholdfast.v1\x1a\x19holdfast/v1/account.proto\x1a\x1bholdfast/v1/connector.proto\x1a\x1eholdfast/v1/organization.proto\"J\n" +
 	"\x17CreateFirstOwnerRequest\x12/\n" +
 	"\x05setup\x18\x01 \x01(\v2\x19.holdfast.v1.SetupRequestR\x05setup\"k\n" +
 	"\x18CreateFirstOwnerResponse\x120\n" +
@@ -231,11 +512,29 @@ const file_holdfast_v1_operator_proto_rawDesc = "" +
 	"\fconnector_id\x18\x02 \x01(\tR\vconnectorId\"Y\n" +
 	"\x12AddGatewayResponse\x12C\n" +
 	"\n" +
-	"setup_code\x18\x01 \x01(\v2$.holdfast.v1.CreateSetupCodeResponseR\tsetupCode2\xc1\x01\n" +
+	"setup_code\x18\x01 \x01(\v2$.holdfast.v1.CreateSetupCodeResponseR\tsetupCode\"1\n" +
+	"\x19IssuePasswordResetRequest\x12\x14\n" +
+	"\x05email\x18\x01 \x01(\tR\x05email\"N\n" +
+	"\x1aIssuePasswordResetResponse\x120\n" +
+	"\x05reset\x18\x01 \x01(\v2\x1a.holdfast.v1.PasswordResetR\x05reset\"V\n" +
+	"\x18ListOrganizationsRequest\x12\x1b\n" +
+	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x02 \x01(\tR\tpageToken\"\x84\x01\n" +
+	"\x19ListOrganizationsResponse\x12?\n" +
+	"\rorganizations\x18\x01 \x03(\v2\x19.holdfast.v1.OrganizationR\rorganizations\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"D\n" +
+	"\x1aSuspendOrganizationRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
+	"\x06resume\x18\x02 \x01(\bR\x06resume\"\x1d\n" +
+	"\x1bSuspendOrganizationResponse2\xfb\x03\n" +
 	"\x0fOperatorService\x12_\n" +
 	"\x10CreateFirstOwner\x12$.holdfast.v1.CreateFirstOwnerRequest\x1a%.holdfast.v1.CreateFirstOwnerResponse\x12M\n" +
 	"\n" +
-	"AddGateway\x12\x1e.holdfast.v1.AddGatewayRequest\x1a\x1f.holdfast.v1.AddGatewayResponseB\xad\x01\n" +
+	"AddGateway\x12\x1e.holdfast.v1.AddGatewayRequest\x1a\x1f.holdfast.v1.AddGatewayResponse\x12e\n" +
+	"\x12IssuePasswordReset\x12&.holdfast.v1.IssuePasswordResetRequest\x1a'.holdfast.v1.IssuePasswordResetResponse\x12g\n" +
+	"\x11ListOrganizations\x12%.holdfast.v1.ListOrganizationsRequest\x1a&.holdfast.v1.ListOrganizationsResponse\"\x03\x90\x02\x01\x12h\n" +
+	"\x13SuspendOrganization\x12'.holdfast.v1.SuspendOrganizationRequest\x1a(.holdfast.v1.SuspendOrganizationResponseB\xad\x01\n" +
 	"\x0fcom.holdfast.v1B\rOperatorProtoP\x01Z>github.com/holdfast-chat/holdfast/proto/holdfast/v1;holdfastv1\xa2\x02\x03HXX\xaa\x02\vHoldfast.V1\xca\x02\vHoldfast\\V1\xe2\x02\x17Holdfast\\V1\\GPBMetadata\xea\x02\fHoldfast::V1b\x06proto3"
 
 var (
@@ -250,29 +549,45 @@ func file_holdfast_v1_operator_proto_rawDescGZIP() []byte {
 	return file_holdfast_v1_operator_proto_rawDescData
 }
 
-var file_holdfast_v1_operator_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_holdfast_v1_operator_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_holdfast_v1_operator_proto_goTypes = []any{
-	(*CreateFirstOwnerRequest)(nil),  // 0: holdfast.v1.CreateFirstOwnerRequest
-	(*CreateFirstOwnerResponse)(nil), // 1: holdfast.v1.CreateFirstOwnerResponse
-	(*AddGatewayRequest)(nil),        // 2: holdfast.v1.AddGatewayRequest
-	(*AddGatewayResponse)(nil),       // 3: holdfast.v1.AddGatewayResponse
-	(*SetupRequest)(nil),             // 4: holdfast.v1.SetupRequest
-	(*SetupResponse)(nil),            // 5: holdfast.v1.SetupResponse
-	(*CreateSetupCodeResponse)(nil),  // 6: holdfast.v1.CreateSetupCodeResponse
+	(*CreateFirstOwnerRequest)(nil),     // 0: holdfast.v1.CreateFirstOwnerRequest
+	(*CreateFirstOwnerResponse)(nil),    // 1: holdfast.v1.CreateFirstOwnerResponse
+	(*AddGatewayRequest)(nil),           // 2: holdfast.v1.AddGatewayRequest
+	(*AddGatewayResponse)(nil),          // 3: holdfast.v1.AddGatewayResponse
+	(*IssuePasswordResetRequest)(nil),   // 4: holdfast.v1.IssuePasswordResetRequest
+	(*IssuePasswordResetResponse)(nil),  // 5: holdfast.v1.IssuePasswordResetResponse
+	(*ListOrganizationsRequest)(nil),    // 6: holdfast.v1.ListOrganizationsRequest
+	(*ListOrganizationsResponse)(nil),   // 7: holdfast.v1.ListOrganizationsResponse
+	(*SuspendOrganizationRequest)(nil),  // 8: holdfast.v1.SuspendOrganizationRequest
+	(*SuspendOrganizationResponse)(nil), // 9: holdfast.v1.SuspendOrganizationResponse
+	(*SetupRequest)(nil),                // 10: holdfast.v1.SetupRequest
+	(*SetupResponse)(nil),               // 11: holdfast.v1.SetupResponse
+	(*CreateSetupCodeResponse)(nil),     // 12: holdfast.v1.CreateSetupCodeResponse
+	(*PasswordReset)(nil),               // 13: holdfast.v1.PasswordReset
+	(*Organization)(nil),                // 14: holdfast.v1.Organization
 }
 var file_holdfast_v1_operator_proto_depIdxs = []int32{
-	4, // 0: holdfast.v1.CreateFirstOwnerRequest.setup:type_name -> holdfast.v1.SetupRequest
-	5, // 1: holdfast.v1.CreateFirstOwnerResponse.setup:type_name -> holdfast.v1.SetupResponse
-	6, // 2: holdfast.v1.AddGatewayResponse.setup_code:type_name -> holdfast.v1.CreateSetupCodeResponse
-	0, // 3: holdfast.v1.OperatorService.CreateFirstOwner:input_type -> holdfast.v1.CreateFirstOwnerRequest
-	2, // 4: holdfast.v1.OperatorService.AddGateway:input_type -> holdfast.v1.AddGatewayRequest
-	1, // 5: holdfast.v1.OperatorService.CreateFirstOwner:output_type -> holdfast.v1.CreateFirstOwnerResponse
-	3, // 6: holdfast.v1.OperatorService.AddGateway:output_type -> holdfast.v1.AddGatewayResponse
-	5, // [5:7] is the sub-list for method output_type
-	3, // [3:5] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	10, // 0: holdfast.v1.CreateFirstOwnerRequest.setup:type_name -> holdfast.v1.SetupRequest
+	11, // 1: holdfast.v1.CreateFirstOwnerResponse.setup:type_name -> holdfast.v1.SetupResponse
+	12, // 2: holdfast.v1.AddGatewayResponse.setup_code:type_name -> holdfast.v1.CreateSetupCodeResponse
+	13, // 3: holdfast.v1.IssuePasswordResetResponse.reset:type_name -> holdfast.v1.PasswordReset
+	14, // 4: holdfast.v1.ListOrganizationsResponse.organizations:type_name -> holdfast.v1.Organization
+	0,  // 5: holdfast.v1.OperatorService.CreateFirstOwner:input_type -> holdfast.v1.CreateFirstOwnerRequest
+	2,  // 6: holdfast.v1.OperatorService.AddGateway:input_type -> holdfast.v1.AddGatewayRequest
+	4,  // 7: holdfast.v1.OperatorService.IssuePasswordReset:input_type -> holdfast.v1.IssuePasswordResetRequest
+	6,  // 8: holdfast.v1.OperatorService.ListOrganizations:input_type -> holdfast.v1.ListOrganizationsRequest
+	8,  // 9: holdfast.v1.OperatorService.SuspendOrganization:input_type -> holdfast.v1.SuspendOrganizationRequest
+	1,  // 10: holdfast.v1.OperatorService.CreateFirstOwner:output_type -> holdfast.v1.CreateFirstOwnerResponse
+	3,  // 11: holdfast.v1.OperatorService.AddGateway:output_type -> holdfast.v1.AddGatewayResponse
+	5,  // 12: holdfast.v1.OperatorService.IssuePasswordReset:output_type -> holdfast.v1.IssuePasswordResetResponse
+	7,  // 13: holdfast.v1.OperatorService.ListOrganizations:output_type -> holdfast.v1.ListOrganizationsResponse
+	9,  // 14: holdfast.v1.OperatorService.SuspendOrganization:output_type -> holdfast.v1.SuspendOrganizationResponse
+	10, // [10:15] is the sub-list for method output_type
+	5,  // [5:10] is the sub-list for method input_type
+	5,  // [5:5] is the sub-list for extension type_name
+	5,  // [5:5] is the sub-list for extension extendee
+	0,  // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_v1_operator_proto_init() }
@@ -282,13 +597,14 @@ func file_holdfast_v1_operator_proto_init() {
 	}
 	file_holdfast_v1_account_proto_init()
 	file_holdfast_v1_connector_proto_init()
+	file_holdfast_v1_organization_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_holdfast_v1_operator_proto_rawDesc), len(file_holdfast_v1_operator_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

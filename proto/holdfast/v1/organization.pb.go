@@ -23,9 +23,16 @@ const (
 )
 
 type Organization struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Name  string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// Not set until an Owner has chosen. Until then, nothing expires.
+	Retention *Retention `protobuf:"bytes,3,opt,name=retention,proto3" json:"retention,omitempty"`
+	// How often in a row agents may wake each other in one channel.
+	AgentWakesMax int32 `protobuf:"varint,4,opt,name=agent_wakes_max,json=agentWakesMax,proto3" json:"agent_wakes_max,omitempty"`
+	Archived      bool  `protobuf:"varint,5,opt,name=archived,proto3" json:"archived,omitempty"`
+	// The operator has stopped all sending.
+	Suspended     bool `protobuf:"varint,6,opt,name=suspended,proto3" json:"suspended,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -74,6 +81,87 @@ func (x *Organization) GetName() string {
 	return ""
 }
 
+func (x *Organization) GetRetention() *Retention {
+	if x != nil {
+		return x.Retention
+	}
+	return nil
+}
+
+func (x *Organization) GetAgentWakesMax() int32 {
+	if x != nil {
+		return x.AgentWakesMax
+	}
+	return 0
+}
+
+func (x *Organization) GetArchived() bool {
+	if x != nil {
+		return x.Archived
+	}
+	return false
+}
+
+func (x *Organization) GetSuspended() bool {
+	if x != nil {
+		return x.Suspended
+	}
+	return false
+}
+
+// How long messages and their files are kept. Exactly one field is set.
+type Retention struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Days          int32                  `protobuf:"varint,1,opt,name=days,proto3" json:"days,omitempty"`
+	Forever       bool                   `protobuf:"varint,2,opt,name=forever,proto3" json:"forever,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Retention) Reset() {
+	*x = Retention{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Retention) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Retention) ProtoMessage() {}
+
+func (x *Retention) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Retention.ProtoReflect.Descriptor instead.
+func (*Retention) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Retention) GetDays() int32 {
+	if x != nil {
+		return x.Days
+	}
+	return 0
+}
+
+func (x *Retention) GetForever() bool {
+	if x != nil {
+		return x.Forever
+	}
+	return false
+}
+
 type Member struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	UserId        string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
@@ -85,7 +173,7 @@ type Member struct {
 
 func (x *Member) Reset() {
 	*x = Member{}
-	mi := &file_holdfast_v1_organization_proto_msgTypes[1]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -97,7 +185,7 @@ func (x *Member) String() string {
 func (*Member) ProtoMessage() {}
 
 func (x *Member) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_organization_proto_msgTypes[1]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -110,7 +198,7 @@ func (x *Member) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Member.ProtoReflect.Descriptor instead.
 func (*Member) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{1}
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Member) GetUserId() string {
@@ -143,7 +231,7 @@ type CreateOrganizationRequest struct {
 
 func (x *CreateOrganizationRequest) Reset() {
 	*x = CreateOrganizationRequest{}
-	mi := &file_holdfast_v1_organization_proto_msgTypes[2]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -155,7 +243,7 @@ func (x *CreateOrganizationRequest) String() string {
 func (*CreateOrganizationRequest) ProtoMessage() {}
 
 func (x *CreateOrganizationRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_organization_proto_msgTypes[2]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -168,7 +256,7 @@ func (x *CreateOrganizationRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateOrganizationRequest.ProtoReflect.Descriptor instead.
 func (*CreateOrganizationRequest) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{2}
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *CreateOrganizationRequest) GetName() string {
@@ -187,7 +275,7 @@ type CreateOrganizationResponse struct {
 
 func (x *CreateOrganizationResponse) Reset() {
 	*x = CreateOrganizationResponse{}
-	mi := &file_holdfast_v1_organization_proto_msgTypes[3]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -199,7 +287,7 @@ func (x *CreateOrganizationResponse) String() string {
 func (*CreateOrganizationResponse) ProtoMessage() {}
 
 func (x *CreateOrganizationResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_organization_proto_msgTypes[3]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -212,7 +300,7 @@ func (x *CreateOrganizationResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateOrganizationResponse.ProtoReflect.Descriptor instead.
 func (*CreateOrganizationResponse) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{3}
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *CreateOrganizationResponse) GetOrganization() *Organization {
@@ -233,7 +321,7 @@ type CreateInviteRequest struct {
 
 func (x *CreateInviteRequest) Reset() {
 	*x = CreateInviteRequest{}
-	mi := &file_holdfast_v1_organization_proto_msgTypes[4]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -245,7 +333,7 @@ func (x *CreateInviteRequest) String() string {
 func (*CreateInviteRequest) ProtoMessage() {}
 
 func (x *CreateInviteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_organization_proto_msgTypes[4]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -258,7 +346,7 @@ func (x *CreateInviteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateInviteRequest.ProtoReflect.Descriptor instead.
 func (*CreateInviteRequest) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{4}
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *CreateInviteRequest) GetOrganizationId() string {
@@ -281,13 +369,14 @@ type CreateInviteResponse struct {
 	// Leads to a page that accepts the invitation.
 	Link          string                 `protobuf:"bytes,2,opt,name=link,proto3" json:"link,omitempty"`
 	ExpiresAt     *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	Id            string                 `protobuf:"bytes,4,opt,name=id,proto3" json:"id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CreateInviteResponse) Reset() {
 	*x = CreateInviteResponse{}
-	mi := &file_holdfast_v1_organization_proto_msgTypes[5]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -299,7 +388,7 @@ func (x *CreateInviteResponse) String() string {
 func (*CreateInviteResponse) ProtoMessage() {}
 
 func (x *CreateInviteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_organization_proto_msgTypes[5]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -312,7 +401,7 @@ func (x *CreateInviteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateInviteResponse.ProtoReflect.Descriptor instead.
 func (*CreateInviteResponse) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{5}
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *CreateInviteResponse) GetCode() string {
@@ -336,6 +425,13 @@ func (x *CreateInviteResponse) GetExpiresAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *CreateInviteResponse) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
 type ListMembersRequest struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
@@ -347,7 +443,7 @@ type ListMembersRequest struct {
 
 func (x *ListMembersRequest) Reset() {
 	*x = ListMembersRequest{}
-	mi := &file_holdfast_v1_organization_proto_msgTypes[6]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -359,7 +455,7 @@ func (x *ListMembersRequest) String() string {
 func (*ListMembersRequest) ProtoMessage() {}
 
 func (x *ListMembersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_organization_proto_msgTypes[6]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -372,7 +468,7 @@ func (x *ListMembersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMembersRequest.ProtoReflect.Descriptor instead.
 func (*ListMembersRequest) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{6}
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ListMembersRequest) GetOrganizationId() string {
@@ -406,7 +502,7 @@ type ListMembersResponse struct {
 
 func (x *ListMembersResponse) Reset() {
 	*x = ListMembersResponse{}
-	mi := &file_holdfast_v1_organization_proto_msgTypes[7]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -418,7 +514,7 @@ func (x *ListMembersResponse) String() string {
 func (*ListMembersResponse) ProtoMessage() {}
 
 func (x *ListMembersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_organization_proto_msgTypes[7]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -431,7 +527,7 @@ func (x *ListMembersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMembersResponse.ProtoReflect.Descriptor instead.
 func (*ListMembersResponse) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{7}
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ListMembersResponse) GetMembers() []*Member {
@@ -459,7 +555,7 @@ type SetRoleRequest struct {
 
 func (x *SetRoleRequest) Reset() {
 	*x = SetRoleRequest{}
-	mi := &file_holdfast_v1_organization_proto_msgTypes[8]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -471,7 +567,7 @@ func (x *SetRoleRequest) String() string {
 func (*SetRoleRequest) ProtoMessage() {}
 
 func (x *SetRoleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_organization_proto_msgTypes[8]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -484,7 +580,7 @@ func (x *SetRoleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetRoleRequest.ProtoReflect.Descriptor instead.
 func (*SetRoleRequest) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{8}
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *SetRoleRequest) GetOrganizationId() string {
@@ -516,7 +612,7 @@ type SetRoleResponse struct {
 
 func (x *SetRoleResponse) Reset() {
 	*x = SetRoleResponse{}
-	mi := &file_holdfast_v1_organization_proto_msgTypes[9]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -528,7 +624,7 @@ func (x *SetRoleResponse) String() string {
 func (*SetRoleResponse) ProtoMessage() {}
 
 func (x *SetRoleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_organization_proto_msgTypes[9]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -541,7 +637,7 @@ func (x *SetRoleResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetRoleResponse.ProtoReflect.Descriptor instead.
 func (*SetRoleResponse) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{9}
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{10}
 }
 
 type RemoveMemberRequest struct {
@@ -554,7 +650,7 @@ type RemoveMemberRequest struct {
 
 func (x *RemoveMemberRequest) Reset() {
 	*x = RemoveMemberRequest{}
-	mi := &file_holdfast_v1_organization_proto_msgTypes[10]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -566,7 +662,7 @@ func (x *RemoveMemberRequest) String() string {
 func (*RemoveMemberRequest) ProtoMessage() {}
 
 func (x *RemoveMemberRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_organization_proto_msgTypes[10]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -579,7 +675,7 @@ func (x *RemoveMemberRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveMemberRequest.ProtoReflect.Descriptor instead.
 func (*RemoveMemberRequest) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{10}
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *RemoveMemberRequest) GetOrganizationId() string {
@@ -604,7 +700,7 @@ type RemoveMemberResponse struct {
 
 func (x *RemoveMemberResponse) Reset() {
 	*x = RemoveMemberResponse{}
-	mi := &file_holdfast_v1_organization_proto_msgTypes[11]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -616,7 +712,7 @@ func (x *RemoveMemberResponse) String() string {
 func (*RemoveMemberResponse) ProtoMessage() {}
 
 func (x *RemoveMemberResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_v1_organization_proto_msgTypes[11]
+	mi := &file_holdfast_v1_organization_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -629,17 +725,849 @@ func (x *RemoveMemberResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveMemberResponse.ProtoReflect.Descriptor instead.
 func (*RemoveMemberResponse) Descriptor() ([]byte, []int) {
-	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{11}
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{12}
+}
+
+type GetOrganizationRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *GetOrganizationRequest) Reset() {
+	*x = GetOrganizationRequest{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetOrganizationRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetOrganizationRequest) ProtoMessage() {}
+
+func (x *GetOrganizationRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetOrganizationRequest.ProtoReflect.Descriptor instead.
+func (*GetOrganizationRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *GetOrganizationRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+type GetOrganizationResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Organization  *Organization          `protobuf:"bytes,1,opt,name=organization,proto3" json:"organization,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetOrganizationResponse) Reset() {
+	*x = GetOrganizationResponse{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetOrganizationResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetOrganizationResponse) ProtoMessage() {}
+
+func (x *GetOrganizationResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetOrganizationResponse.ProtoReflect.Descriptor instead.
+func (*GetOrganizationResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *GetOrganizationResponse) GetOrganization() *Organization {
+	if x != nil {
+		return x.Organization
+	}
+	return nil
+}
+
+// What is left out stays as it is.
+type UpdateOrganizationRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	Name           *string                `protobuf:"bytes,2,opt,name=name,proto3,oneof" json:"name,omitempty"`
+	AgentWakesMax  *int32                 `protobuf:"varint,3,opt,name=agent_wakes_max,json=agentWakesMax,proto3,oneof" json:"agent_wakes_max,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *UpdateOrganizationRequest) Reset() {
+	*x = UpdateOrganizationRequest{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateOrganizationRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateOrganizationRequest) ProtoMessage() {}
+
+func (x *UpdateOrganizationRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateOrganizationRequest.ProtoReflect.Descriptor instead.
+func (*UpdateOrganizationRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *UpdateOrganizationRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *UpdateOrganizationRequest) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
+}
+
+func (x *UpdateOrganizationRequest) GetAgentWakesMax() int32 {
+	if x != nil && x.AgentWakesMax != nil {
+		return *x.AgentWakesMax
+	}
+	return 0
+}
+
+type UpdateOrganizationResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateOrganizationResponse) Reset() {
+	*x = UpdateOrganizationResponse{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateOrganizationResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateOrganizationResponse) ProtoMessage() {}
+
+func (x *UpdateOrganizationResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateOrganizationResponse.ProtoReflect.Descriptor instead.
+func (*UpdateOrganizationResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{16}
+}
+
+type SetRetentionRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	Retention      *Retention             `protobuf:"bytes,2,opt,name=retention,proto3" json:"retention,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *SetRetentionRequest) Reset() {
+	*x = SetRetentionRequest{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetRetentionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetRetentionRequest) ProtoMessage() {}
+
+func (x *SetRetentionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetRetentionRequest.ProtoReflect.Descriptor instead.
+func (*SetRetentionRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *SetRetentionRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *SetRetentionRequest) GetRetention() *Retention {
+	if x != nil {
+		return x.Retention
+	}
+	return nil
+}
+
+type SetRetentionResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetRetentionResponse) Reset() {
+	*x = SetRetentionResponse{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetRetentionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetRetentionResponse) ProtoMessage() {}
+
+func (x *SetRetentionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetRetentionResponse.ProtoReflect.Descriptor instead.
+func (*SetRetentionResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{18}
+}
+
+type ArchiveOrganizationRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	// Takes it out of the archive instead.
+	Restore       bool `protobuf:"varint,2,opt,name=restore,proto3" json:"restore,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ArchiveOrganizationRequest) Reset() {
+	*x = ArchiveOrganizationRequest{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ArchiveOrganizationRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ArchiveOrganizationRequest) ProtoMessage() {}
+
+func (x *ArchiveOrganizationRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ArchiveOrganizationRequest.ProtoReflect.Descriptor instead.
+func (*ArchiveOrganizationRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *ArchiveOrganizationRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *ArchiveOrganizationRequest) GetRestore() bool {
+	if x != nil {
+		return x.Restore
+	}
+	return false
+}
+
+type ArchiveOrganizationResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ArchiveOrganizationResponse) Reset() {
+	*x = ArchiveOrganizationResponse{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ArchiveOrganizationResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ArchiveOrganizationResponse) ProtoMessage() {}
+
+func (x *ArchiveOrganizationResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ArchiveOrganizationResponse.ProtoReflect.Descriptor instead.
+func (*ArchiveOrganizationResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{20}
+}
+
+// An invitation, without its code.
+type Invite struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Role          Role                   `protobuf:"varint,2,opt,name=role,proto3,enum=holdfast.v1.Role" json:"role,omitempty"`
+	InviterId     string                 `protobuf:"bytes,3,opt,name=inviter_id,json=inviterId,proto3" json:"inviter_id,omitempty"`
+	ExpiresAt     *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Invite) Reset() {
+	*x = Invite{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Invite) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Invite) ProtoMessage() {}
+
+func (x *Invite) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Invite.ProtoReflect.Descriptor instead.
+func (*Invite) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Invite) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Invite) GetRole() Role {
+	if x != nil {
+		return x.Role
+	}
+	return Role_ROLE_UNSPECIFIED
+}
+
+func (x *Invite) GetInviterId() string {
+	if x != nil {
+		return x.InviterId
+	}
+	return ""
+}
+
+func (x *Invite) GetExpiresAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpiresAt
+	}
+	return nil
+}
+
+type ListInvitesRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	PageSize       int32                  `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken      string                 `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *ListInvitesRequest) Reset() {
+	*x = ListInvitesRequest{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListInvitesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListInvitesRequest) ProtoMessage() {}
+
+func (x *ListInvitesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListInvitesRequest.ProtoReflect.Descriptor instead.
+func (*ListInvitesRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *ListInvitesRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *ListInvitesRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListInvitesRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type ListInvitesResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Invites       []*Invite              `protobuf:"bytes,1,rep,name=invites,proto3" json:"invites,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListInvitesResponse) Reset() {
+	*x = ListInvitesResponse{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListInvitesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListInvitesResponse) ProtoMessage() {}
+
+func (x *ListInvitesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListInvitesResponse.ProtoReflect.Descriptor instead.
+func (*ListInvitesResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *ListInvitesResponse) GetInvites() []*Invite {
+	if x != nil {
+		return x.Invites
+	}
+	return nil
+}
+
+func (x *ListInvitesResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+type RevokeInviteRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	Id             string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *RevokeInviteRequest) Reset() {
+	*x = RevokeInviteRequest{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RevokeInviteRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RevokeInviteRequest) ProtoMessage() {}
+
+func (x *RevokeInviteRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RevokeInviteRequest.ProtoReflect.Descriptor instead.
+func (*RevokeInviteRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *RevokeInviteRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *RevokeInviteRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type RevokeInviteResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RevokeInviteResponse) Reset() {
+	*x = RevokeInviteResponse{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RevokeInviteResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RevokeInviteResponse) ProtoMessage() {}
+
+func (x *RevokeInviteResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RevokeInviteResponse.ProtoReflect.Descriptor instead.
+func (*RevokeInviteResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{25}
+}
+
+type CreatePasswordResetRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	UserId         string                 `protobuf:"bytes,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *CreatePasswordResetRequest) Reset() {
+	*x = CreatePasswordResetRequest{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreatePasswordResetRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreatePasswordResetRequest) ProtoMessage() {}
+
+func (x *CreatePasswordResetRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreatePasswordResetRequest.ProtoReflect.Descriptor instead.
+func (*CreatePasswordResetRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *CreatePasswordResetRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *CreatePasswordResetRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+type CreatePasswordResetResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Reset_        *PasswordReset         `protobuf:"bytes,1,opt,name=reset,proto3" json:"reset,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreatePasswordResetResponse) Reset() {
+	*x = CreatePasswordResetResponse{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreatePasswordResetResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreatePasswordResetResponse) ProtoMessage() {}
+
+func (x *CreatePasswordResetResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreatePasswordResetResponse.ProtoReflect.Descriptor instead.
+func (*CreatePasswordResetResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *CreatePasswordResetResponse) GetReset_() *PasswordReset {
+	if x != nil {
+		return x.Reset_
+	}
+	return nil
+}
+
+type ResolveNamesRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	// Up to 1,000 user ids and agent ids.
+	Ids           []string `protobuf:"bytes,2,rep,name=ids,proto3" json:"ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResolveNamesRequest) Reset() {
+	*x = ResolveNamesRequest{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResolveNamesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResolveNamesRequest) ProtoMessage() {}
+
+func (x *ResolveNamesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResolveNamesRequest.ProtoReflect.Descriptor instead.
+func (*ResolveNamesRequest) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *ResolveNamesRequest) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *ResolveNamesRequest) GetIds() []string {
+	if x != nil {
+		return x.Ids
+	}
+	return nil
+}
+
+type ResolveNamesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// By id. One that the organization never knew is left out.
+	Names         map[string]string `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResolveNamesResponse) Reset() {
+	*x = ResolveNamesResponse{}
+	mi := &file_holdfast_v1_organization_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResolveNamesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResolveNamesResponse) ProtoMessage() {}
+
+func (x *ResolveNamesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_v1_organization_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResolveNamesResponse.ProtoReflect.Descriptor instead.
+func (*ResolveNamesResponse) Descriptor() ([]byte, []int) {
+	return file_holdfast_v1_organization_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *ResolveNamesResponse) GetNames() map[string]string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
 }
 
 var File_holdfast_v1_organization_proto protoreflect.FileDescriptor
 
 const file_holdfast_v1_organization_proto_rawDesc = "" +
 	"\n" +
-	"\x1eholdfast/v1/organization.proto\x12\vholdfast.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19holdfast/v1/account.proto\"2\n" +
+	"\x1eholdfast/v1/organization.proto\x12\vholdfast.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19holdfast/v1/account.proto\"\xca\x01\n" +
 	"\fOrganization\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\tR\x04name\"\\\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x124\n" +
+	"\tretention\x18\x03 \x01(\v2\x16.holdfast.v1.RetentionR\tretention\x12&\n" +
+	"\x0fagent_wakes_max\x18\x04 \x01(\x05R\ragentWakesMax\x12\x1a\n" +
+	"\barchived\x18\x05 \x01(\bR\barchived\x12\x1c\n" +
+	"\tsuspended\x18\x06 \x01(\bR\tsuspended\"9\n" +
+	"\tRetention\x12\x12\n" +
+	"\x04days\x18\x01 \x01(\x05R\x04days\x12\x18\n" +
+	"\aforever\x18\x02 \x01(\bR\aforever\"\\\n" +
 	"\x06Member\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12%\n" +
@@ -650,12 +1578,13 @@ const file_holdfast_v1_organization_proto_rawDesc = "" +
 	"\forganization\x18\x01 \x01(\v2\x19.holdfast.v1.OrganizationR\forganization\"e\n" +
 	"\x13CreateInviteRequest\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12%\n" +
-	"\x04role\x18\x02 \x01(\x0e2\x11.holdfast.v1.RoleR\x04role\"y\n" +
+	"\x04role\x18\x02 \x01(\x0e2\x11.holdfast.v1.RoleR\x04role\"\x89\x01\n" +
 	"\x14CreateInviteResponse\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x12\n" +
 	"\x04link\x18\x02 \x01(\tR\x04link\x129\n" +
 	"\n" +
-	"expires_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\"y\n" +
+	"expires_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12\x0e\n" +
+	"\x02id\x18\x04 \x01(\tR\x02id\"y\n" +
 	"\x12ListMembersRequest\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
@@ -672,13 +1601,73 @@ const file_holdfast_v1_organization_proto_rawDesc = "" +
 	"\x13RemoveMemberRequest\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x17\n" +
 	"\auser_id\x18\x02 \x01(\tR\x06userId\"\x16\n" +
-	"\x14RemoveMemberResponse2\xc3\x03\n" +
+	"\x14RemoveMemberResponse\"A\n" +
+	"\x16GetOrganizationRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\"X\n" +
+	"\x17GetOrganizationResponse\x12=\n" +
+	"\forganization\x18\x01 \x01(\v2\x19.holdfast.v1.OrganizationR\forganization\"\xa7\x01\n" +
+	"\x19UpdateOrganizationRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x17\n" +
+	"\x04name\x18\x02 \x01(\tH\x00R\x04name\x88\x01\x01\x12+\n" +
+	"\x0fagent_wakes_max\x18\x03 \x01(\x05H\x01R\ragentWakesMax\x88\x01\x01B\a\n" +
+	"\x05_nameB\x12\n" +
+	"\x10_agent_wakes_max\"\x1c\n" +
+	"\x1aUpdateOrganizationResponse\"t\n" +
+	"\x13SetRetentionRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x124\n" +
+	"\tretention\x18\x02 \x01(\v2\x16.holdfast.v1.RetentionR\tretention\"\x16\n" +
+	"\x14SetRetentionResponse\"_\n" +
+	"\x1aArchiveOrganizationRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x18\n" +
+	"\arestore\x18\x02 \x01(\bR\arestore\"\x1d\n" +
+	"\x1bArchiveOrganizationResponse\"\x99\x01\n" +
+	"\x06Invite\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12%\n" +
+	"\x04role\x18\x02 \x01(\x0e2\x11.holdfast.v1.RoleR\x04role\x12\x1d\n" +
+	"\n" +
+	"inviter_id\x18\x03 \x01(\tR\tinviterId\x129\n" +
+	"\n" +
+	"expires_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\"y\n" +
+	"\x12ListInvitesRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x1b\n" +
+	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"l\n" +
+	"\x13ListInvitesResponse\x12-\n" +
+	"\ainvites\x18\x01 \x03(\v2\x13.holdfast.v1.InviteR\ainvites\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"N\n" +
+	"\x13RevokeInviteRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\"\x16\n" +
+	"\x14RevokeInviteResponse\"^\n" +
+	"\x1aCreatePasswordResetRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x17\n" +
+	"\auser_id\x18\x02 \x01(\tR\x06userId\"O\n" +
+	"\x1bCreatePasswordResetResponse\x120\n" +
+	"\x05reset\x18\x01 \x01(\v2\x1a.holdfast.v1.PasswordResetR\x05reset\"P\n" +
+	"\x13ResolveNamesRequest\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x10\n" +
+	"\x03ids\x18\x02 \x03(\tR\x03ids\"\x94\x01\n" +
+	"\x14ResolveNamesResponse\x12B\n" +
+	"\x05names\x18\x01 \x03(\v2,.holdfast.v1.ResolveNamesResponse.NamesEntryR\x05names\x1a8\n" +
+	"\n" +
+	"NamesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x012\xbc\t\n" +
 	"\x13OrganizationService\x12e\n" +
 	"\x12CreateOrganization\x12&.holdfast.v1.CreateOrganizationRequest\x1a'.holdfast.v1.CreateOrganizationResponse\x12S\n" +
 	"\fCreateInvite\x12 .holdfast.v1.CreateInviteRequest\x1a!.holdfast.v1.CreateInviteResponse\x12U\n" +
 	"\vListMembers\x12\x1f.holdfast.v1.ListMembersRequest\x1a .holdfast.v1.ListMembersResponse\"\x03\x90\x02\x01\x12D\n" +
 	"\aSetRole\x12\x1b.holdfast.v1.SetRoleRequest\x1a\x1c.holdfast.v1.SetRoleResponse\x12S\n" +
-	"\fRemoveMember\x12 .holdfast.v1.RemoveMemberRequest\x1a!.holdfast.v1.RemoveMemberResponseB\xb1\x01\n" +
+	"\fRemoveMember\x12 .holdfast.v1.RemoveMemberRequest\x1a!.holdfast.v1.RemoveMemberResponse\x12a\n" +
+	"\x0fGetOrganization\x12#.holdfast.v1.GetOrganizationRequest\x1a$.holdfast.v1.GetOrganizationResponse\"\x03\x90\x02\x01\x12e\n" +
+	"\x12UpdateOrganization\x12&.holdfast.v1.UpdateOrganizationRequest\x1a'.holdfast.v1.UpdateOrganizationResponse\x12S\n" +
+	"\fSetRetention\x12 .holdfast.v1.SetRetentionRequest\x1a!.holdfast.v1.SetRetentionResponse\x12h\n" +
+	"\x13ArchiveOrganization\x12'.holdfast.v1.ArchiveOrganizationRequest\x1a(.holdfast.v1.ArchiveOrganizationResponse\x12U\n" +
+	"\vListInvites\x12\x1f.holdfast.v1.ListInvitesRequest\x1a .holdfast.v1.ListInvitesResponse\"\x03\x90\x02\x01\x12S\n" +
+	"\fRevokeInvite\x12 .holdfast.v1.RevokeInviteRequest\x1a!.holdfast.v1.RevokeInviteResponse\x12h\n" +
+	"\x13CreatePasswordReset\x12'.holdfast.v1.CreatePasswordResetRequest\x1a(.holdfast.v1.CreatePasswordResetResponse\x12X\n" +
+	"\fResolveNames\x12 .holdfast.v1.ResolveNamesRequest\x1a!.holdfast.v1.ResolveNamesResponse\"\x03\x90\x02\x01B\xb1\x01\n" +
 	"\x0fcom.holdfast.v1B\x11OrganizationProtoP\x01Z>github.com/holdfast-chat/holdfast/proto/holdfast/v1;holdfastv1\xa2\x02\x03HXX\xaa\x02\vHoldfast.V1\xca\x02\vHoldfast\\V1\xe2\x02\x17Holdfast\\V1\\GPBMetadata\xea\x02\fHoldfast::V1b\x06proto3"
 
 var (
@@ -693,45 +1682,89 @@ func file_holdfast_v1_organization_proto_rawDescGZIP() []byte {
 	return file_holdfast_v1_organization_proto_rawDescData
 }
 
-var file_holdfast_v1_organization_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_holdfast_v1_organization_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_holdfast_v1_organization_proto_goTypes = []any{
-	(*Organization)(nil),               // 0: holdfast.v1.Organization
-	(*Member)(nil),                     // 1: holdfast.v1.Member
-	(*CreateOrganizationRequest)(nil),  // 2: holdfast.v1.CreateOrganizationRequest
-	(*CreateOrganizationResponse)(nil), // 3: holdfast.v1.CreateOrganizationResponse
-	(*CreateInviteRequest)(nil),        // 4: holdfast.v1.CreateInviteRequest
-	(*CreateInviteResponse)(nil),       // 5: holdfast.v1.CreateInviteResponse
-	(*ListMembersRequest)(nil),         // 6: holdfast.v1.ListMembersRequest
-	(*ListMembersResponse)(nil),        // 7: holdfast.v1.ListMembersResponse
-	(*SetRoleRequest)(nil),             // 8: holdfast.v1.SetRoleRequest
-	(*SetRoleResponse)(nil),            // 9: holdfast.v1.SetRoleResponse
-	(*RemoveMemberRequest)(nil),        // 10: holdfast.v1.RemoveMemberRequest
-	(*RemoveMemberResponse)(nil),       // 11: holdfast.v1.RemoveMemberResponse
-	(Role)(0),                          // 12: holdfast.v1.Role
-	(*timestamppb.Timestamp)(nil),      // 13: google.protobuf.Timestamp
+	(*Organization)(nil),                // 0: holdfast.v1.Organization
+	(*Retention)(nil),                   // 1: holdfast.v1.Retention
+	(*Member)(nil),                      // 2: holdfast.v1.Member
+	(*CreateOrganizationRequest)(nil),   // 3: holdfast.v1.CreateOrganizationRequest
+	(*CreateOrganizationResponse)(nil),  // 4: holdfast.v1.CreateOrganizationResponse
+	(*CreateInviteRequest)(nil),         // 5: holdfast.v1.CreateInviteRequest
+	(*CreateInviteResponse)(nil),        // 6: holdfast.v1.CreateInviteResponse
+	(*ListMembersRequest)(nil),          // 7: holdfast.v1.ListMembersRequest
+	(*ListMembersResponse)(nil),         // 8: holdfast.v1.ListMembersResponse
+	(*SetRoleRequest)(nil),              // 9: holdfast.v1.SetRoleRequest
+	(*SetRoleResponse)(nil),             // 10: holdfast.v1.SetRoleResponse
+	(*RemoveMemberRequest)(nil),         // 11: holdfast.v1.RemoveMemberRequest
+	(*RemoveMemberResponse)(nil),        // 12: holdfast.v1.RemoveMemberResponse
+	(*GetOrganizationRequest)(nil),      // 13: holdfast.v1.GetOrganizationRequest
+	(*GetOrganizationResponse)(nil),     // 14: holdfast.v1.GetOrganizationResponse
+	(*UpdateOrganizationRequest)(nil),   // 15: holdfast.v1.UpdateOrganizationRequest
+	(*UpdateOrganizationResponse)(nil),  // 16: holdfast.v1.UpdateOrganizationResponse
+	(*SetRetentionRequest)(nil),         // 17: holdfast.v1.SetRetentionRequest
+	(*SetRetentionResponse)(nil),        // 18: holdfast.v1.SetRetentionResponse
+	(*ArchiveOrganizationRequest)(nil),  // 19: holdfast.v1.ArchiveOrganizationRequest
+	(*ArchiveOrganizationResponse)(nil), // 20: holdfast.v1.ArchiveOrganizationResponse
+	(*Invite)(nil),                      // 21: holdfast.v1.Invite
+	(*ListInvitesRequest)(nil),          // 22: holdfast.v1.ListInvitesRequest
+	(*ListInvitesResponse)(nil),         // 23: holdfast.v1.ListInvitesResponse
+	(*RevokeInviteRequest)(nil),         // 24: holdfast.v1.RevokeInviteRequest
+	(*RevokeInviteResponse)(nil),        // 25: holdfast.v1.RevokeInviteResponse
+	(*CreatePasswordResetRequest)(nil),  // 26: holdfast.v1.CreatePasswordResetRequest
+	(*CreatePasswordResetResponse)(nil), // 27: holdfast.v1.CreatePasswordResetResponse
+	(*ResolveNamesRequest)(nil),         // 28: holdfast.v1.ResolveNamesRequest
+	(*ResolveNamesResponse)(nil),        // 29: holdfast.v1.ResolveNamesResponse
+	nil,                                 // 30: holdfast.v1.ResolveNamesResponse.NamesEntry
+	(Role)(0),                           // 31: holdfast.v1.Role
+	(*timestamppb.Timestamp)(nil),       // 32: google.protobuf.Timestamp
+	(*PasswordReset)(nil),               // 33: holdfast.v1.PasswordReset
 }
 var file_holdfast_v1_organization_proto_depIdxs = []int32{
-	12, // 0: holdfast.v1.Member.role:type_name -> holdfast.v1.Role
-	0,  // 1: holdfast.v1.CreateOrganizationResponse.organization:type_name -> holdfast.v1.Organization
-	12, // 2: holdfast.v1.CreateInviteRequest.role:type_name -> holdfast.v1.Role
-	13, // 3: holdfast.v1.CreateInviteResponse.expires_at:type_name -> google.protobuf.Timestamp
-	1,  // 4: holdfast.v1.ListMembersResponse.members:type_name -> holdfast.v1.Member
-	12, // 5: holdfast.v1.SetRoleRequest.role:type_name -> holdfast.v1.Role
-	2,  // 6: holdfast.v1.OrganizationService.CreateOrganization:input_type -> holdfast.v1.CreateOrganizationRequest
-	4,  // 7: holdfast.v1.OrganizationService.CreateInvite:input_type -> holdfast.v1.CreateInviteRequest
-	6,  // 8: holdfast.v1.OrganizationService.ListMembers:input_type -> holdfast.v1.ListMembersRequest
-	8,  // 9: holdfast.v1.OrganizationService.SetRole:input_type -> holdfast.v1.SetRoleRequest
-	10, // 10: holdfast.v1.OrganizationService.RemoveMember:input_type -> holdfast.v1.RemoveMemberRequest
-	3,  // 11: holdfast.v1.OrganizationService.CreateOrganization:output_type -> holdfast.v1.CreateOrganizationResponse
-	5,  // 12: holdfast.v1.OrganizationService.CreateInvite:output_type -> holdfast.v1.CreateInviteResponse
-	7,  // 13: holdfast.v1.OrganizationService.ListMembers:output_type -> holdfast.v1.ListMembersResponse
-	9,  // 14: holdfast.v1.OrganizationService.SetRole:output_type -> holdfast.v1.SetRoleResponse
-	11, // 15: holdfast.v1.OrganizationService.RemoveMember:output_type -> holdfast.v1.RemoveMemberResponse
-	11, // [11:16] is the sub-list for method output_type
-	6,  // [6:11] is the sub-list for method input_type
-	6,  // [6:6] is the sub-list for extension type_name
-	6,  // [6:6] is the sub-list for extension extendee
-	0,  // [0:6] is the sub-list for field type_name
+	1,  // 0: holdfast.v1.Organization.retention:type_name -> holdfast.v1.Retention
+	31, // 1: holdfast.v1.Member.role:type_name -> holdfast.v1.Role
+	0,  // 2: holdfast.v1.CreateOrganizationResponse.organization:type_name -> holdfast.v1.Organization
+	31, // 3: holdfast.v1.CreateInviteRequest.role:type_name -> holdfast.v1.Role
+	32, // 4: holdfast.v1.CreateInviteResponse.expires_at:type_name -> google.protobuf.Timestamp
+	2,  // 5: holdfast.v1.ListMembersResponse.members:type_name -> holdfast.v1.Member
+	31, // 6: holdfast.v1.SetRoleRequest.role:type_name -> holdfast.v1.Role
+	0,  // 7: holdfast.v1.GetOrganizationResponse.organization:type_name -> holdfast.v1.Organization
+	1,  // 8: holdfast.v1.SetRetentionRequest.retention:type_name -> holdfast.v1.Retention
+	31, // 9: holdfast.v1.Invite.role:type_name -> holdfast.v1.Role
+	32, // 10: holdfast.v1.Invite.expires_at:type_name -> google.protobuf.Timestamp
+	21, // 11: holdfast.v1.ListInvitesResponse.invites:type_name -> holdfast.v1.Invite
+	33, // 12: holdfast.v1.CreatePasswordResetResponse.reset:type_name -> holdfast.v1.PasswordReset
+	30, // 13: holdfast.v1.ResolveNamesResponse.names:type_name -> holdfast.v1.ResolveNamesResponse.NamesEntry
+	3,  // 14: holdfast.v1.OrganizationService.CreateOrganization:input_type -> holdfast.v1.CreateOrganizationRequest
+	5,  // 15: holdfast.v1.OrganizationService.CreateInvite:input_type -> holdfast.v1.CreateInviteRequest
+	7,  // 16: holdfast.v1.OrganizationService.ListMembers:input_type -> holdfast.v1.ListMembersRequest
+	9,  // 17: holdfast.v1.OrganizationService.SetRole:input_type -> holdfast.v1.SetRoleRequest
+	11, // 18: holdfast.v1.OrganizationService.RemoveMember:input_type -> holdfast.v1.RemoveMemberRequest
+	13, // 19: holdfast.v1.OrganizationService.GetOrganization:input_type -> holdfast.v1.GetOrganizationRequest
+	15, // 20: holdfast.v1.OrganizationService.UpdateOrganization:input_type -> holdfast.v1.UpdateOrganizationRequest
+	17, // 21: holdfast.v1.OrganizationService.SetRetention:input_type -> holdfast.v1.SetRetentionRequest
+	19, // 22: holdfast.v1.OrganizationService.ArchiveOrganization:input_type -> holdfast.v1.ArchiveOrganizationRequest
+	22, // 23: holdfast.v1.OrganizationService.ListInvites:input_type -> holdfast.v1.ListInvitesRequest
+	24, // 24: holdfast.v1.OrganizationService.RevokeInvite:input_type -> holdfast.v1.RevokeInviteRequest
+	26, // 25: holdfast.v1.OrganizationService.CreatePasswordReset:input_type -> holdfast.v1.CreatePasswordResetRequest
+	28, // 26: holdfast.v1.OrganizationService.ResolveNames:input_type -> holdfast.v1.ResolveNamesRequest
+	4,  // 27: holdfast.v1.OrganizationService.CreateOrganization:output_type -> holdfast.v1.CreateOrganizationResponse
+	6,  // 28: holdfast.v1.OrganizationService.CreateInvite:output_type -> holdfast.v1.CreateInviteResponse
+	8,  // 29: holdfast.v1.OrganizationService.ListMembers:output_type -> holdfast.v1.ListMembersResponse
+	10, // 30: holdfast.v1.OrganizationService.SetRole:output_type -> holdfast.v1.SetRoleResponse
+	12, // 31: holdfast.v1.OrganizationService.RemoveMember:output_type -> holdfast.v1.RemoveMemberResponse
+	14, // 32: holdfast.v1.OrganizationService.GetOrganization:output_type -> holdfast.v1.GetOrganizationResponse
+	16, // 33: holdfast.v1.OrganizationService.UpdateOrganization:output_type -> holdfast.v1.UpdateOrganizationResponse
+	18, // 34: holdfast.v1.OrganizationService.SetRetention:output_type -> holdfast.v1.SetRetentionResponse
+	20, // 35: holdfast.v1.OrganizationService.ArchiveOrganization:output_type -> holdfast.v1.ArchiveOrganizationResponse
+	23, // 36: holdfast.v1.OrganizationService.ListInvites:output_type -> holdfast.v1.ListInvitesResponse
+	25, // 37: holdfast.v1.OrganizationService.RevokeInvite:output_type -> holdfast.v1.RevokeInviteResponse
+	27, // 38: holdfast.v1.OrganizationService.CreatePasswordReset:output_type -> holdfast.v1.CreatePasswordResetResponse
+	29, // 39: holdfast.v1.OrganizationService.ResolveNames:output_type -> holdfast.v1.ResolveNamesResponse
+	27, // [27:40] is the sub-list for method output_type
+	14, // [14:27] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_v1_organization_proto_init() }
@@ -740,13 +1773,14 @@ func file_holdfast_v1_organization_proto_init() {
 		return
 	}
 	file_holdfast_v1_account_proto_init()
+	file_holdfast_v1_organization_proto_msgTypes[15].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_holdfast_v1_organization_proto_rawDesc), len(file_holdfast_v1_organization_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -398,6 +398,191 @@ func (x *NewAccount) GetToken() *Token {
 	return nil
 }
 
+type ProfileChanged struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ProfileChanged) Reset() {
+	*x = ProfileChanged{}
+	mi := &file_holdfast_journal_v1_account_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProfileChanged) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProfileChanged) ProtoMessage() {}
+
+func (x *ProfileChanged) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_account_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProfileChanged.ProtoReflect.Descriptor instead.
+func (*ProfileChanged) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_account_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ProfileChanged) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+type PasswordReset struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Hash          []byte                 `protobuf:"bytes,1,opt,name=hash,proto3" json:"hash,omitempty"`
+	ExpiresMs     int64                  `protobuf:"varint,2,opt,name=expires_ms,json=expiresMs,proto3" json:"expires_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PasswordReset) Reset() {
+	*x = PasswordReset{}
+	mi := &file_holdfast_journal_v1_account_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PasswordReset) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PasswordReset) ProtoMessage() {}
+
+func (x *PasswordReset) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_account_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PasswordReset.ProtoReflect.Descriptor instead.
+func (*PasswordReset) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_account_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *PasswordReset) GetHash() []byte {
+	if x != nil {
+		return x.Hash
+	}
+	return nil
+}
+
+func (x *PasswordReset) GetExpiresMs() int64 {
+	if x != nil {
+		return x.ExpiresMs
+	}
+	return 0
+}
+
+// Who an account is at a single sign-on provider.
+type Identity struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Issuer        string                 `protobuf:"bytes,1,opt,name=issuer,proto3" json:"issuer,omitempty"`
+	Subject       string                 `protobuf:"bytes,2,opt,name=subject,proto3" json:"subject,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Identity) Reset() {
+	*x = Identity{}
+	mi := &file_holdfast_journal_v1_account_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Identity) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Identity) ProtoMessage() {}
+
+func (x *Identity) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_account_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Identity.ProtoReflect.Descriptor instead.
+func (*Identity) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_account_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Identity) GetIssuer() string {
+	if x != nil {
+		return x.Issuer
+	}
+	return ""
+}
+
+func (x *Identity) GetSubject() string {
+	if x != nil {
+		return x.Subject
+	}
+	return ""
+}
+
+type AccountDeleted struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AccountDeleted) Reset() {
+	*x = AccountDeleted{}
+	mi := &file_holdfast_journal_v1_account_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AccountDeleted) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AccountDeleted) ProtoMessage() {}
+
+func (x *AccountDeleted) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_account_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AccountDeleted.ProtoReflect.Descriptor instead.
+func (*AccountDeleted) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_account_proto_rawDescGZIP(), []int{10}
+}
+
 var File_holdfast_journal_v1_account_proto protoreflect.FileDescriptor
 
 const file_holdfast_journal_v1_account_proto_rawDesc = "" +
@@ -426,7 +611,17 @@ const file_holdfast_journal_v1_account_proto_rawDesc = "" +
 	"\n" +
 	"NewAccount\x126\n" +
 	"\aprofile\x18\x01 \x01(\v2\x1c.holdfast.journal.v1.ProfileR\aprofile\x120\n" +
-	"\x05token\x18\x02 \x01(\v2\x1a.holdfast.journal.v1.TokenR\x05tokenB\xdc\x01\n" +
+	"\x05token\x18\x02 \x01(\v2\x1a.holdfast.journal.v1.TokenR\x05token\"$\n" +
+	"\x0eProfileChanged\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\"B\n" +
+	"\rPasswordReset\x12\x12\n" +
+	"\x04hash\x18\x01 \x01(\fR\x04hash\x12\x1d\n" +
+	"\n" +
+	"expires_ms\x18\x02 \x01(\x03R\texpiresMs\"<\n" +
+	"\bIdentity\x12\x16\n" +
+	"\x06issuer\x18\x01 \x01(\tR\x06issuer\x12\x18\n" +
+	"\asubject\x18\x02 \x01(\tR\asubject\"\x10\n" +
+	"\x0eAccountDeletedB\xdc\x01\n" +
 	"\x17com.holdfast.journal.v1B\fAccountProtoP\x01ZEgithub.com/holdfast-chat/holdfast/proto/holdfast/journal/v1;journalv1\xa2\x02\x03HJX\xaa\x02\x13Holdfast.Journal.V1\xca\x02\x13Holdfast\\Journal\\V1\xe2\x02\x1fHoldfast\\Journal\\V1\\GPBMetadata\xea\x02\x15Holdfast::Journal::V1b\x06proto3"
 
 var (
@@ -441,7 +636,7 @@ func file_holdfast_journal_v1_account_proto_rawDescGZIP() []byte {
 	return file_holdfast_journal_v1_account_proto_rawDescData
 }
 
-var file_holdfast_journal_v1_account_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_holdfast_journal_v1_account_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_holdfast_journal_v1_account_proto_goTypes = []any{
 	(*Installation)(nil),    // 0: holdfast.journal.v1.Installation
 	(*Account)(nil),         // 1: holdfast.journal.v1.Account
@@ -450,6 +645,10 @@ var file_holdfast_journal_v1_account_proto_goTypes = []any{
 	(*TokensRevoked)(nil),   // 4: holdfast.journal.v1.TokensRevoked
 	(*PasswordChanged)(nil), // 5: holdfast.journal.v1.PasswordChanged
 	(*NewAccount)(nil),      // 6: holdfast.journal.v1.NewAccount
+	(*ProfileChanged)(nil),  // 7: holdfast.journal.v1.ProfileChanged
+	(*PasswordReset)(nil),   // 8: holdfast.journal.v1.PasswordReset
+	(*Identity)(nil),        // 9: holdfast.journal.v1.Identity
+	(*AccountDeleted)(nil),  // 10: holdfast.journal.v1.AccountDeleted
 }
 var file_holdfast_journal_v1_account_proto_depIdxs = []int32{
 	2, // 0: holdfast.journal.v1.Account.profile:type_name -> holdfast.journal.v1.Profile
@@ -474,7 +673,7 @@ func file_holdfast_journal_v1_account_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_holdfast_journal_v1_account_proto_rawDesc), len(file_holdfast_journal_v1_account_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

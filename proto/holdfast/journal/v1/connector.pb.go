@@ -40,8 +40,10 @@ type Connector struct {
 	// The latest list, by Holdfast's agent id.
 	Agents map[string]*Agent `protobuf:"bytes,10,rep,name=agents,proto3" json:"agents,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// By agent id. It outlasts an agent's absence from the list.
-	Scopes        map[string]v1.ShareScope `protobuf:"bytes,11,rep,name=scopes,proto3" json:"scopes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value,enum=holdfast.v1.ShareScope"`
-	Revoked       bool                     `protobuf:"varint,12,opt,name=revoked,proto3" json:"revoked,omitempty"`
+	Sharing map[string]*AgentShared `protobuf:"bytes,11,rep,name=sharing,proto3" json:"sharing,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Revoked bool                    `protobuf:"varint,12,opt,name=revoked,proto3" json:"revoked,omitempty"`
+	// Those that have left the list, oldest first, since history names them.
+	FormerAgents  []*Agent `protobuf:"bytes,13,rep,name=former_agents,json=formerAgents,proto3" json:"former_agents,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -146,9 +148,9 @@ func (x *Connector) GetAgents() map[string]*Agent {
 	return nil
 }
 
-func (x *Connector) GetScopes() map[string]v1.ShareScope {
+func (x *Connector) GetSharing() map[string]*AgentShared {
 	if x != nil {
-		return x.Scopes
+		return x.Sharing
 	}
 	return nil
 }
@@ -158,6 +160,13 @@ func (x *Connector) GetRevoked() bool {
 		return x.Revoked
 	}
 	return false
+}
+
+func (x *Connector) GetFormerAgents() []*Agent {
+	if x != nil {
+		return x.FormerAgents
+	}
+	return nil
 }
 
 type Agent struct {
@@ -744,6 +753,7 @@ type AgentShared struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	AgentId       string                 `protobuf:"bytes,1,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
 	Scope         v1.ShareScope          `protobuf:"varint,2,opt,name=scope,proto3,enum=holdfast.v1.ShareScope" json:"scope,omitempty"`
+	ProjectIds    []string               `protobuf:"bytes,3,rep,name=project_ids,json=projectIds,proto3" json:"project_ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -792,11 +802,18 @@ func (x *AgentShared) GetScope() v1.ShareScope {
 	return v1.ShareScope(0)
 }
 
+func (x *AgentShared) GetProjectIds() []string {
+	if x != nil {
+		return x.ProjectIds
+	}
+	return nil
+}
+
 var File_holdfast_journal_v1_connector_proto protoreflect.FileDescriptor
 
 const file_holdfast_journal_v1_connector_proto_rawDesc = "" +
 	"\n" +
-	"#holdfast/journal/v1/connector.proto\x12\x13holdfast.journal.v1\x1a\x1bholdfast/v1/connector.proto\"\xad\x05\n" +
+	"#holdfast/journal/v1/connector.proto\x12\x13holdfast.journal.v1\x1a\x1bholdfast/v1/connector.proto\"\xfb\x05\n" +
 	"\tConnector\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x19\n" +
 	"\bowner_id\x18\x02 \x01(\tR\aownerId\x12=\n" +
@@ -809,15 +826,16 @@ const file_holdfast_journal_v1_connector_proto_rawDesc = "" +
 	"\x05ready\x18\b \x01(\bR\x05ready\x12$\n" +
 	"\x0egrace_until_ms\x18\t \x01(\x03R\fgraceUntilMs\x12B\n" +
 	"\x06agents\x18\n" +
-	" \x03(\v2*.holdfast.journal.v1.Connector.AgentsEntryR\x06agents\x12B\n" +
-	"\x06scopes\x18\v \x03(\v2*.holdfast.journal.v1.Connector.ScopesEntryR\x06scopes\x12\x18\n" +
-	"\arevoked\x18\f \x01(\bR\arevoked\x1aU\n" +
+	" \x03(\v2*.holdfast.journal.v1.Connector.AgentsEntryR\x06agents\x12E\n" +
+	"\asharing\x18\v \x03(\v2+.holdfast.journal.v1.Connector.SharingEntryR\asharing\x12\x18\n" +
+	"\arevoked\x18\f \x01(\bR\arevoked\x12?\n" +
+	"\rformer_agents\x18\r \x03(\v2\x1a.holdfast.journal.v1.AgentR\fformerAgents\x1aU\n" +
 	"\vAgentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.holdfast.journal.v1.AgentR\x05value:\x028\x01\x1aR\n" +
-	"\vScopesEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
-	"\x05value\x18\x02 \x01(\x0e2\x17.holdfast.v1.ShareScopeR\x05value:\x028\x01\"F\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.holdfast.journal.v1.AgentR\x05value:\x028\x01\x1a\\\n" +
+	"\fSharingEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x126\n" +
+	"\x05value\x18\x02 \x01(\v2 .holdfast.journal.v1.AgentSharedR\x05value:\x028\x01\"F\n" +
 	"\x05Agent\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
 	"\blocal_id\x18\x02 \x01(\tR\alocalId\x12\x12\n" +
@@ -851,10 +869,12 @@ const file_holdfast_journal_v1_connector_proto_rawDesc = "" +
 	"\x10ConnectorRevoked\x12\x13\n" +
 	"\x05by_id\x18\x01 \x01(\tR\x04byId\"%\n" +
 	"\bHandover\x12\x19\n" +
-	"\bowner_id\x18\x01 \x01(\tR\aownerId\"W\n" +
+	"\bowner_id\x18\x01 \x01(\tR\aownerId\"x\n" +
 	"\vAgentShared\x12\x19\n" +
 	"\bagent_id\x18\x01 \x01(\tR\aagentId\x12-\n" +
-	"\x05scope\x18\x02 \x01(\x0e2\x17.holdfast.v1.ShareScopeR\x05scopeB\xde\x01\n" +
+	"\x05scope\x18\x02 \x01(\x0e2\x17.holdfast.v1.ShareScopeR\x05scope\x12\x1f\n" +
+	"\vproject_ids\x18\x03 \x03(\tR\n" +
+	"projectIdsB\xde\x01\n" +
 	"\x17com.holdfast.journal.v1B\x0eConnectorProtoP\x01ZEgithub.com/holdfast-chat/holdfast/proto/holdfast/journal/v1;journalv1\xa2\x02\x03HJX\xaa\x02\x13Holdfast.Journal.V1\xca\x02\x13Holdfast\\Journal\\V1\xe2\x02\x1fHoldfast\\Journal\\V1\\GPBMetadata\xea\x02\x15Holdfast::Journal::V1b\x06proto3"
 
 var (
@@ -886,7 +906,7 @@ var file_holdfast_journal_v1_connector_proto_goTypes = []any{
 	(*Handover)(nil),          // 12: holdfast.journal.v1.Handover
 	(*AgentShared)(nil),       // 13: holdfast.journal.v1.AgentShared
 	nil,                       // 14: holdfast.journal.v1.Connector.AgentsEntry
-	nil,                       // 15: holdfast.journal.v1.Connector.ScopesEntry
+	nil,                       // 15: holdfast.journal.v1.Connector.SharingEntry
 	(v1.ShareScope)(0),        // 16: holdfast.v1.ShareScope
 }
 var file_holdfast_journal_v1_connector_proto_depIdxs = []int32{
@@ -894,16 +914,17 @@ var file_holdfast_journal_v1_connector_proto_depIdxs = []int32{
 	4,  // 1: holdfast.journal.v1.Connector.pairing:type_name -> holdfast.journal.v1.Pairing
 	6,  // 2: holdfast.journal.v1.Connector.socket:type_name -> holdfast.journal.v1.SocketOpened
 	14, // 3: holdfast.journal.v1.Connector.agents:type_name -> holdfast.journal.v1.Connector.AgentsEntry
-	15, // 4: holdfast.journal.v1.Connector.scopes:type_name -> holdfast.journal.v1.Connector.ScopesEntry
-	1,  // 5: holdfast.journal.v1.AgentsAnnounced.agents:type_name -> holdfast.journal.v1.Agent
-	16, // 6: holdfast.journal.v1.AgentShared.scope:type_name -> holdfast.v1.ShareScope
-	1,  // 7: holdfast.journal.v1.Connector.AgentsEntry.value:type_name -> holdfast.journal.v1.Agent
-	16, // 8: holdfast.journal.v1.Connector.ScopesEntry.value:type_name -> holdfast.v1.ShareScope
-	9,  // [9:9] is the sub-list for method output_type
-	9,  // [9:9] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	15, // 4: holdfast.journal.v1.Connector.sharing:type_name -> holdfast.journal.v1.Connector.SharingEntry
+	1,  // 5: holdfast.journal.v1.Connector.former_agents:type_name -> holdfast.journal.v1.Agent
+	1,  // 6: holdfast.journal.v1.AgentsAnnounced.agents:type_name -> holdfast.journal.v1.Agent
+	16, // 7: holdfast.journal.v1.AgentShared.scope:type_name -> holdfast.v1.ShareScope
+	1,  // 8: holdfast.journal.v1.Connector.AgentsEntry.value:type_name -> holdfast.journal.v1.Agent
+	13, // 9: holdfast.journal.v1.Connector.SharingEntry.value:type_name -> holdfast.journal.v1.AgentShared
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_journal_v1_connector_proto_init() }

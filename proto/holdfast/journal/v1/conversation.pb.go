@@ -22,6 +22,59 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type NoteKind int32
+
+const (
+	NoteKind_NOTE_KIND_UNSPECIFIED NoteKind = 0
+	// An agent mentioned another outside an Agent To Agent channel.
+	NoteKind_NOTE_KIND_WRONG_CHANNEL  NoteKind = 1
+	NoteKind_NOTE_KIND_WAKES_PAUSED   NoteKind = 2
+	NoteKind_NOTE_KIND_AMBIGUOUS_POST NoteKind = 3
+)
+
+// Enum value maps for NoteKind.
+var (
+	NoteKind_name = map[int32]string{
+		0: "NOTE_KIND_UNSPECIFIED",
+		1: "NOTE_KIND_WRONG_CHANNEL",
+		2: "NOTE_KIND_WAKES_PAUSED",
+		3: "NOTE_KIND_AMBIGUOUS_POST",
+	}
+	NoteKind_value = map[string]int32{
+		"NOTE_KIND_UNSPECIFIED":    0,
+		"NOTE_KIND_WRONG_CHANNEL":  1,
+		"NOTE_KIND_WAKES_PAUSED":   2,
+		"NOTE_KIND_AMBIGUOUS_POST": 3,
+	}
+)
+
+func (x NoteKind) Enum() *NoteKind {
+	p := new(NoteKind)
+	*p = x
+	return p
+}
+
+func (x NoteKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (NoteKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_holdfast_journal_v1_conversation_proto_enumTypes[0].Descriptor()
+}
+
+func (NoteKind) Type() protoreflect.EnumType {
+	return &file_holdfast_journal_v1_conversation_proto_enumTypes[0]
+}
+
+func (x NoteKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use NoteKind.Descriptor instead.
+func (NoteKind) EnumDescriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{0}
+}
+
 // The state of a conversation actor. It does not grow with the conversation.
 type Conversation struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
@@ -33,7 +86,15 @@ type Conversation struct {
 	AgentId     string `protobuf:"bytes,4,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
 	ConnectorId string `protobuf:"bytes,5,opt,name=connector_id,json=connectorId,proto3" json:"connector_id,omitempty"`
 	// Not set for a direct conversation.
-	Channel       *Channel `protobuf:"bytes,6,opt,name=channel,proto3" json:"channel,omitempty"`
+	Channel  *Channel              `protobuf:"bytes,6,opt,name=channel,proto3" json:"channel,omitempty"`
+	Settings *ConversationSettings `protobuf:"bytes,7,opt,name=settings,proto3" json:"settings,omitempty"`
+	// By agent id: the agents that have been woken in a channel, or have posted in it.
+	Guests map[string]*Guest `protobuf:"bytes,8,rep,name=guests,proto3" json:"guests,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// How often in a row agents have woken each other here, and when one last tried.
+	AgentWakes  int32 `protobuf:"varint,9,opt,name=agent_wakes,json=agentWakes,proto3" json:"agent_wakes,omitempty"`
+	AgentWakeMs int64 `protobuf:"varint,10,opt,name=agent_wake_ms,json=agentWakeMs,proto3" json:"agent_wake_ms,omitempty"`
+	// By kind: when Holdfast last left such a note.
+	NotedMs       map[int32]int64 `protobuf:"bytes,11,rep,name=noted_ms,json=notedMs,proto3" json:"noted_ms,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -110,14 +171,47 @@ func (x *Conversation) GetChannel() *Channel {
 	return nil
 }
 
+func (x *Conversation) GetSettings() *ConversationSettings {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
+func (x *Conversation) GetGuests() map[string]*Guest {
+	if x != nil {
+		return x.Guests
+	}
+	return nil
+}
+
+func (x *Conversation) GetAgentWakes() int32 {
+	if x != nil {
+		return x.AgentWakes
+	}
+	return 0
+}
+
+func (x *Conversation) GetAgentWakeMs() int64 {
+	if x != nil {
+		return x.AgentWakeMs
+	}
+	return 0
+}
+
+func (x *Conversation) GetNotedMs() map[int32]int64 {
+	if x != nil {
+		return x.NotedMs
+	}
+	return nil
+}
+
+// What never changes about a channel.
 type Channel struct {
-	state       protoimpl.MessageState `protogen:"open.v1"`
-	Name        string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Private     bool                   `protobuf:"varint,2,opt,name=private,proto3" json:"private,omitempty"`
-	CreatorId   string                 `protobuf:"bytes,3,opt,name=creator_id,json=creatorId,proto3" json:"creator_id,omitempty"`
-	PostingRole v1.Role                `protobuf:"varint,4,opt,name=posting_role,json=postingRole,proto3,enum=holdfast.v1.Role" json:"posting_role,omitempty"`
-	// Nothing here wakes an agent.
-	Announcements bool `protobuf:"varint,5,opt,name=announcements,proto3" json:"announcements,omitempty"`
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Private       bool                   `protobuf:"varint,2,opt,name=private,proto3" json:"private,omitempty"`
+	CreatorId     string                 `protobuf:"bytes,3,opt,name=creator_id,json=creatorId,proto3" json:"creator_id,omitempty"`
+	Purpose       v1.ChannelPurpose      `protobuf:"varint,5,opt,name=purpose,proto3,enum=holdfast.v1.ChannelPurpose" json:"purpose,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -152,13 +246,6 @@ func (*Channel) Descriptor() ([]byte, []int) {
 	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *Channel) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
 func (x *Channel) GetPrivate() bool {
 	if x != nil {
 		return x.Private
@@ -173,18 +260,204 @@ func (x *Channel) GetCreatorId() string {
 	return ""
 }
 
-func (x *Channel) GetPostingRole() v1.Role {
+func (x *Channel) GetPurpose() v1.ChannelPurpose {
+	if x != nil {
+		return x.Purpose
+	}
+	return v1.ChannelPurpose(0)
+}
+
+type ConversationSettings struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A channel's name, or a session's title.
+	Name                  string  `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Topic                 string  `protobuf:"bytes,2,opt,name=topic,proto3" json:"topic,omitempty"`
+	PostingRole           v1.Role `protobuf:"varint,3,opt,name=posting_role,json=postingRole,proto3,enum=holdfast.v1.Role" json:"posting_role,omitempty"`
+	HistoryClosedToAgents bool    `protobuf:"varint,4,opt,name=history_closed_to_agents,json=historyClosedToAgents,proto3" json:"history_closed_to_agents,omitempty"`
+	Archived              bool    `protobuf:"varint,5,opt,name=archived,proto3" json:"archived,omitempty"`
+	// A channel's never changes.
+	ProjectId     string `protobuf:"bytes,6,opt,name=project_id,json=projectId,proto3" json:"project_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ConversationSettings) Reset() {
+	*x = ConversationSettings{}
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ConversationSettings) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ConversationSettings) ProtoMessage() {}
+
+func (x *ConversationSettings) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ConversationSettings.ProtoReflect.Descriptor instead.
+func (*ConversationSettings) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *ConversationSettings) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ConversationSettings) GetTopic() string {
+	if x != nil {
+		return x.Topic
+	}
+	return ""
+}
+
+func (x *ConversationSettings) GetPostingRole() v1.Role {
 	if x != nil {
 		return x.PostingRole
 	}
 	return v1.Role(0)
 }
 
-func (x *Channel) GetAnnouncements() bool {
+func (x *ConversationSettings) GetHistoryClosedToAgents() bool {
 	if x != nil {
-		return x.Announcements
+		return x.HistoryClosedToAgents
 	}
 	return false
+}
+
+func (x *ConversationSettings) GetArchived() bool {
+	if x != nil {
+		return x.Archived
+	}
+	return false
+}
+
+func (x *ConversationSettings) GetProjectId() string {
+	if x != nil {
+		return x.ProjectId
+	}
+	return ""
+}
+
+type Guest struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	ConnectorId string                 `protobuf:"bytes,1,opt,name=connector_id,json=connectorId,proto3" json:"connector_id,omitempty"`
+	// The person who last woke it.
+	SenderId string `protobuf:"bytes,2,opt,name=sender_id,json=senderId,proto3" json:"sender_id,omitempty"`
+	// Its latest long message, and whom that has woken so far.
+	FirstPartId   string   `protobuf:"bytes,3,opt,name=first_part_id,json=firstPartId,proto3" json:"first_part_id,omitempty"`
+	WokeIds       []string `protobuf:"bytes,4,rep,name=woke_ids,json=wokeIds,proto3" json:"woke_ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Guest) Reset() {
+	*x = Guest{}
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Guest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Guest) ProtoMessage() {}
+
+func (x *Guest) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Guest.ProtoReflect.Descriptor instead.
+func (*Guest) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Guest) GetConnectorId() string {
+	if x != nil {
+		return x.ConnectorId
+	}
+	return ""
+}
+
+func (x *Guest) GetSenderId() string {
+	if x != nil {
+		return x.SenderId
+	}
+	return ""
+}
+
+func (x *Guest) GetFirstPartId() string {
+	if x != nil {
+		return x.FirstPartId
+	}
+	return ""
+}
+
+func (x *Guest) GetWokeIds() []string {
+	if x != nil {
+		return x.WokeIds
+	}
+	return nil
+}
+
+// An agent mentioned another while waking was paused.
+type WakeWithheld struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WakeWithheld) Reset() {
+	*x = WakeWithheld{}
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WakeWithheld) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WakeWithheld) ProtoMessage() {}
+
+func (x *WakeWithheld) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WakeWithheld.ProtoReflect.Descriptor instead.
+func (*WakeWithheld) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{4}
 }
 
 type ChannelMembership struct {
@@ -198,7 +471,7 @@ type ChannelMembership struct {
 
 func (x *ChannelMembership) Reset() {
 	*x = ChannelMembership{}
-	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[2]
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -210,7 +483,7 @@ func (x *ChannelMembership) String() string {
 func (*ChannelMembership) ProtoMessage() {}
 
 func (x *ChannelMembership) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[2]
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -223,7 +496,7 @@ func (x *ChannelMembership) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChannelMembership.ProtoReflect.Descriptor instead.
 func (*ChannelMembership) Descriptor() ([]byte, []int) {
-	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{2}
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ChannelMembership) GetUserId() string {
@@ -262,14 +535,19 @@ type MessageStored struct {
 	Part        int32  `protobuf:"varint,9,opt,name=part,proto3" json:"part,omitempty"`
 	Parts       int32  `protobuf:"varint,10,opt,name=parts,proto3" json:"parts,omitempty"`
 	// For a person's message: the message that it answers.
-	ReplyToId     string `protobuf:"bytes,11,opt,name=reply_to_id,json=replyToId,proto3" json:"reply_to_id,omitempty"`
+	ReplyToId string     `protobuf:"bytes,11,opt,name=reply_to_id,json=replyToId,proto3" json:"reply_to_id,omitempty"`
+	FileIds   []string   `protobuf:"bytes,12,rep,name=file_ids,json=fileIds,proto3" json:"file_ids,omitempty"`
+	Mentioned *Mentioned `protobuf:"bytes,13,opt,name=mentioned,proto3" json:"mentioned,omitempty"`
+	Note      NoteKind   `protobuf:"varint,14,opt,name=note,proto3,enum=holdfast.journal.v1.NoteKind" json:"note,omitempty"`
+	// A person did not send it by hand.
+	Automatic     bool `protobuf:"varint,15,opt,name=automatic,proto3" json:"automatic,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *MessageStored) Reset() {
 	*x = MessageStored{}
-	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[3]
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -281,7 +559,7 @@ func (x *MessageStored) String() string {
 func (*MessageStored) ProtoMessage() {}
 
 func (x *MessageStored) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[3]
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -294,7 +572,7 @@ func (x *MessageStored) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MessageStored.ProtoReflect.Descriptor instead.
 func (*MessageStored) Descriptor() ([]byte, []int) {
-	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{3}
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *MessageStored) GetId() string {
@@ -374,6 +652,354 @@ func (x *MessageStored) GetReplyToId() string {
 	return ""
 }
 
+func (x *MessageStored) GetFileIds() []string {
+	if x != nil {
+		return x.FileIds
+	}
+	return nil
+}
+
+func (x *MessageStored) GetMentioned() *Mentioned {
+	if x != nil {
+		return x.Mentioned
+	}
+	return nil
+}
+
+func (x *MessageStored) GetNote() NoteKind {
+	if x != nil {
+		return x.Note
+	}
+	return NoteKind_NOTE_KIND_UNSPECIFIED
+}
+
+func (x *MessageStored) GetAutomatic() bool {
+	if x != nil {
+		return x.Automatic
+	}
+	return false
+}
+
+// The people whom a text mentions.
+type Mentioned struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	UserIds       []string               `protobuf:"bytes,1,rep,name=user_ids,json=userIds,proto3" json:"user_ids,omitempty"`
+	All           bool                   `protobuf:"varint,2,opt,name=all,proto3" json:"all,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Mentioned) Reset() {
+	*x = Mentioned{}
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Mentioned) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Mentioned) ProtoMessage() {}
+
+func (x *Mentioned) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Mentioned.ProtoReflect.Descriptor instead.
+func (*Mentioned) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Mentioned) GetUserIds() []string {
+	if x != nil {
+		return x.UserIds
+	}
+	return nil
+}
+
+func (x *Mentioned) GetAll() bool {
+	if x != nil {
+		return x.All
+	}
+	return false
+}
+
+// Its new text is the sealed record that bears its id.
+type MessageEdited struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	MessageId     string                 `protobuf:"bytes,1,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	Mentioned     *Mentioned             `protobuf:"bytes,2,opt,name=mentioned,proto3" json:"mentioned,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MessageEdited) Reset() {
+	*x = MessageEdited{}
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MessageEdited) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MessageEdited) ProtoMessage() {}
+
+func (x *MessageEdited) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MessageEdited.ProtoReflect.Descriptor instead.
+func (*MessageEdited) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *MessageEdited) GetMessageId() string {
+	if x != nil {
+		return x.MessageId
+	}
+	return ""
+}
+
+func (x *MessageEdited) GetMentioned() *Mentioned {
+	if x != nil {
+		return x.Mentioned
+	}
+	return nil
+}
+
+type MessageRemoved struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	MessageId     string                 `protobuf:"bytes,1,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	ById          string                 `protobuf:"bytes,2,opt,name=by_id,json=byId,proto3" json:"by_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MessageRemoved) Reset() {
+	*x = MessageRemoved{}
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MessageRemoved) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MessageRemoved) ProtoMessage() {}
+
+func (x *MessageRemoved) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MessageRemoved.ProtoReflect.Descriptor instead.
+func (*MessageRemoved) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *MessageRemoved) GetMessageId() string {
+	if x != nil {
+		return x.MessageId
+	}
+	return ""
+}
+
+func (x *MessageRemoved) GetById() string {
+	if x != nil {
+		return x.ById
+	}
+	return ""
+}
+
+type ReactionSet struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	MessageId     string                 `protobuf:"bytes,1,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	ReactorId     string                 `protobuf:"bytes,2,opt,name=reactor_id,json=reactorId,proto3" json:"reactor_id,omitempty"`
+	Emoji         string                 `protobuf:"bytes,3,opt,name=emoji,proto3" json:"emoji,omitempty"`
+	Given         bool                   `protobuf:"varint,4,opt,name=given,proto3" json:"given,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReactionSet) Reset() {
+	*x = ReactionSet{}
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReactionSet) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReactionSet) ProtoMessage() {}
+
+func (x *ReactionSet) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReactionSet.ProtoReflect.Descriptor instead.
+func (*ReactionSet) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ReactionSet) GetMessageId() string {
+	if x != nil {
+		return x.MessageId
+	}
+	return ""
+}
+
+func (x *ReactionSet) GetReactorId() string {
+	if x != nil {
+		return x.ReactorId
+	}
+	return ""
+}
+
+func (x *ReactionSet) GetEmoji() string {
+	if x != nil {
+		return x.Emoji
+	}
+	return ""
+}
+
+func (x *ReactionSet) GetGiven() bool {
+	if x != nil {
+		return x.Given
+	}
+	return false
+}
+
+// What has become of a message since it was stored, as the read model keeps it.
+type MessageLife struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Files     []*v1.File             `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
+	Reactions []*v1.Reaction         `protobuf:"bytes,2,rep,name=reactions,proto3" json:"reactions,omitempty"`
+	EditedMs  int64                  `protobuf:"varint,3,opt,name=edited_ms,json=editedMs,proto3" json:"edited_ms,omitempty"`
+	// Where the text of its latest edit is.
+	TextSequence      uint64 `protobuf:"varint,4,opt,name=text_sequence,json=textSequence,proto3" json:"text_sequence,omitempty"`
+	Removed           bool   `protobuf:"varint,5,opt,name=removed,proto3" json:"removed,omitempty"`
+	ThreadReplies     int32  `protobuf:"varint,6,opt,name=thread_replies,json=threadReplies,proto3" json:"thread_replies,omitempty"`
+	LastThreadReplyMs int64  `protobuf:"varint,7,opt,name=last_thread_reply_ms,json=lastThreadReplyMs,proto3" json:"last_thread_reply_ms,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *MessageLife) Reset() {
+	*x = MessageLife{}
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MessageLife) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MessageLife) ProtoMessage() {}
+
+func (x *MessageLife) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MessageLife.ProtoReflect.Descriptor instead.
+func (*MessageLife) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *MessageLife) GetFiles() []*v1.File {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *MessageLife) GetReactions() []*v1.Reaction {
+	if x != nil {
+		return x.Reactions
+	}
+	return nil
+}
+
+func (x *MessageLife) GetEditedMs() int64 {
+	if x != nil {
+		return x.EditedMs
+	}
+	return 0
+}
+
+func (x *MessageLife) GetTextSequence() uint64 {
+	if x != nil {
+		return x.TextSequence
+	}
+	return 0
+}
+
+func (x *MessageLife) GetRemoved() bool {
+	if x != nil {
+		return x.Removed
+	}
+	return false
+}
+
+func (x *MessageLife) GetThreadReplies() int32 {
+	if x != nil {
+		return x.ThreadReplies
+	}
+	return 0
+}
+
+func (x *MessageLife) GetLastThreadReplyMs() int64 {
+	if x != nil {
+		return x.LastThreadReplyMs
+	}
+	return 0
+}
+
 type RetryRequested struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Route         *Route                 `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
@@ -384,7 +1010,7 @@ type RetryRequested struct {
 
 func (x *RetryRequested) Reset() {
 	*x = RetryRequested{}
-	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[4]
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -396,7 +1022,7 @@ func (x *RetryRequested) String() string {
 func (*RetryRequested) ProtoMessage() {}
 
 func (x *RetryRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[4]
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -409,7 +1035,7 @@ func (x *RetryRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryRequested.ProtoReflect.Descriptor instead.
 func (*RetryRequested) Descriptor() ([]byte, []int) {
-	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{4}
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RetryRequested) GetRoute() *Route {
@@ -437,7 +1063,7 @@ type ReplyPromoted struct {
 
 func (x *ReplyPromoted) Reset() {
 	*x = ReplyPromoted{}
-	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[5]
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -449,7 +1075,7 @@ func (x *ReplyPromoted) String() string {
 func (*ReplyPromoted) ProtoMessage() {}
 
 func (x *ReplyPromoted) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[5]
+	mi := &file_holdfast_journal_v1_conversation_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -462,7 +1088,7 @@ func (x *ReplyPromoted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplyPromoted.ProtoReflect.Descriptor instead.
 func (*ReplyPromoted) Descriptor() ([]byte, []int) {
-	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{5}
+	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ReplyPromoted) GetMessageId() string {
@@ -483,7 +1109,7 @@ var File_holdfast_journal_v1_conversation_proto protoreflect.FileDescriptor
 
 const file_holdfast_journal_v1_conversation_proto_rawDesc = "" +
 	"\n" +
-	"&holdfast/journal/v1/conversation.proto\x12\x13holdfast.journal.v1\x1a\x1eholdfast/journal/v1/lane.proto\x1a\x19holdfast/v1/account.proto\x1a\x16holdfast/v1/chat.proto\"\xdc\x01\n" +
+	"&holdfast/journal/v1/conversation.proto\x12\x13holdfast.journal.v1\x1a\x1eholdfast/journal/v1/lane.proto\x1a\x19holdfast/v1/account.proto\x1a\x1eholdfast/v1/conversation.proto\x1a\x19holdfast/v1/message.proto\"\x8d\x05\n" +
 	"\fConversation\x12'\n" +
 	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x1d\n" +
@@ -491,18 +1117,43 @@ const file_holdfast_journal_v1_conversation_proto_rawDesc = "" +
 	"member_ids\x18\x03 \x03(\tR\tmemberIds\x12\x19\n" +
 	"\bagent_id\x18\x04 \x01(\tR\aagentId\x12!\n" +
 	"\fconnector_id\x18\x05 \x01(\tR\vconnectorId\x126\n" +
-	"\achannel\x18\x06 \x01(\v2\x1c.holdfast.journal.v1.ChannelR\achannel\"\xb2\x01\n" +
-	"\aChannel\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
+	"\achannel\x18\x06 \x01(\v2\x1c.holdfast.journal.v1.ChannelR\achannel\x12E\n" +
+	"\bsettings\x18\a \x01(\v2).holdfast.journal.v1.ConversationSettingsR\bsettings\x12E\n" +
+	"\x06guests\x18\b \x03(\v2-.holdfast.journal.v1.Conversation.GuestsEntryR\x06guests\x12\x1f\n" +
+	"\vagent_wakes\x18\t \x01(\x05R\n" +
+	"agentWakes\x12\"\n" +
+	"\ragent_wake_ms\x18\n" +
+	" \x01(\x03R\vagentWakeMs\x12I\n" +
+	"\bnoted_ms\x18\v \x03(\v2..holdfast.journal.v1.Conversation.NotedMsEntryR\anotedMs\x1aU\n" +
+	"\vGuestsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.holdfast.journal.v1.GuestR\x05value:\x028\x01\x1a:\n" +
+	"\fNotedMsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x05R\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\"y\n" +
+	"\aChannel\x12\x18\n" +
 	"\aprivate\x18\x02 \x01(\bR\aprivate\x12\x1d\n" +
 	"\n" +
-	"creator_id\x18\x03 \x01(\tR\tcreatorId\x124\n" +
-	"\fposting_role\x18\x04 \x01(\x0e2\x11.holdfast.v1.RoleR\vpostingRole\x12$\n" +
-	"\rannouncements\x18\x05 \x01(\bR\rannouncements\"[\n" +
+	"creator_id\x18\x03 \x01(\tR\tcreatorId\x125\n" +
+	"\apurpose\x18\x05 \x01(\x0e2\x1b.holdfast.v1.ChannelPurposeR\apurpose\"\xea\x01\n" +
+	"\x14ConversationSettings\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05topic\x18\x02 \x01(\tR\x05topic\x124\n" +
+	"\fposting_role\x18\x03 \x01(\x0e2\x11.holdfast.v1.RoleR\vpostingRole\x127\n" +
+	"\x18history_closed_to_agents\x18\x04 \x01(\bR\x15historyClosedToAgents\x12\x1a\n" +
+	"\barchived\x18\x05 \x01(\bR\barchived\x12\x1d\n" +
+	"\n" +
+	"project_id\x18\x06 \x01(\tR\tprojectId\"\x86\x01\n" +
+	"\x05Guest\x12!\n" +
+	"\fconnector_id\x18\x01 \x01(\tR\vconnectorId\x12\x1b\n" +
+	"\tsender_id\x18\x02 \x01(\tR\bsenderId\x12\"\n" +
+	"\rfirst_part_id\x18\x03 \x01(\tR\vfirstPartId\x12\x19\n" +
+	"\bwoke_ids\x18\x04 \x03(\tR\awokeIds\"\x0e\n" +
+	"\fWakeWithheld\"[\n" +
 	"\x11ChannelMembership\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x12\x18\n" +
 	"\abelongs\x18\x02 \x01(\bR\abelongs\x12\x13\n" +
-	"\x05by_id\x18\x03 \x01(\tR\x04byId\"\xf6\x02\n" +
+	"\x05by_id\x18\x03 \x01(\tR\x04byId\"\xa0\x04\n" +
 	"\rMessageStored\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12,\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x18.holdfast.v1.MessageKindR\x04kind\x12\x1b\n" +
@@ -516,14 +1167,49 @@ const file_holdfast_journal_v1_conversation_proto_rawDesc = "" +
 	"\x04part\x18\t \x01(\x05R\x04part\x12\x14\n" +
 	"\x05parts\x18\n" +
 	" \x01(\x05R\x05parts\x12\x1e\n" +
-	"\vreply_to_id\x18\v \x01(\tR\treplyToId\"[\n" +
+	"\vreply_to_id\x18\v \x01(\tR\treplyToId\x12\x19\n" +
+	"\bfile_ids\x18\f \x03(\tR\afileIds\x12<\n" +
+	"\tmentioned\x18\r \x01(\v2\x1e.holdfast.journal.v1.MentionedR\tmentioned\x121\n" +
+	"\x04note\x18\x0e \x01(\x0e2\x1d.holdfast.journal.v1.NoteKindR\x04note\x12\x1c\n" +
+	"\tautomatic\x18\x0f \x01(\bR\tautomatic\"8\n" +
+	"\tMentioned\x12\x19\n" +
+	"\buser_ids\x18\x01 \x03(\tR\auserIds\x12\x10\n" +
+	"\x03all\x18\x02 \x01(\bR\x03all\"l\n" +
+	"\rMessageEdited\x12\x1d\n" +
+	"\n" +
+	"message_id\x18\x01 \x01(\tR\tmessageId\x12<\n" +
+	"\tmentioned\x18\x02 \x01(\v2\x1e.holdfast.journal.v1.MentionedR\tmentioned\"D\n" +
+	"\x0eMessageRemoved\x12\x1d\n" +
+	"\n" +
+	"message_id\x18\x01 \x01(\tR\tmessageId\x12\x13\n" +
+	"\x05by_id\x18\x02 \x01(\tR\x04byId\"w\n" +
+	"\vReactionSet\x12\x1d\n" +
+	"\n" +
+	"message_id\x18\x01 \x01(\tR\tmessageId\x12\x1d\n" +
+	"\n" +
+	"reactor_id\x18\x02 \x01(\tR\treactorId\x12\x14\n" +
+	"\x05emoji\x18\x03 \x01(\tR\x05emoji\x12\x14\n" +
+	"\x05given\x18\x04 \x01(\bR\x05given\"\x9f\x02\n" +
+	"\vMessageLife\x12'\n" +
+	"\x05files\x18\x01 \x03(\v2\x11.holdfast.v1.FileR\x05files\x123\n" +
+	"\treactions\x18\x02 \x03(\v2\x15.holdfast.v1.ReactionR\treactions\x12\x1b\n" +
+	"\tedited_ms\x18\x03 \x01(\x03R\beditedMs\x12#\n" +
+	"\rtext_sequence\x18\x04 \x01(\x04R\ftextSequence\x12\x18\n" +
+	"\aremoved\x18\x05 \x01(\bR\aremoved\x12%\n" +
+	"\x0ethread_replies\x18\x06 \x01(\x05R\rthreadReplies\x12/\n" +
+	"\x14last_thread_reply_ms\x18\a \x01(\x03R\x11lastThreadReplyMs\"[\n" +
 	"\x0eRetryRequested\x120\n" +
 	"\x05route\x18\x01 \x01(\v2\x1a.holdfast.journal.v1.RouteR\x05route\x12\x17\n" +
 	"\auser_id\x18\x02 \x01(\tR\x06userId\"R\n" +
 	"\rReplyPromoted\x12\x1d\n" +
 	"\n" +
 	"message_id\x18\x01 \x01(\tR\tmessageId\x12\"\n" +
-	"\rfirst_part_id\x18\x02 \x01(\tR\vfirstPartIdB\xe1\x01\n" +
+	"\rfirst_part_id\x18\x02 \x01(\tR\vfirstPartId*|\n" +
+	"\bNoteKind\x12\x19\n" +
+	"\x15NOTE_KIND_UNSPECIFIED\x10\x00\x12\x1b\n" +
+	"\x17NOTE_KIND_WRONG_CHANNEL\x10\x01\x12\x1a\n" +
+	"\x16NOTE_KIND_WAKES_PAUSED\x10\x02\x12\x1c\n" +
+	"\x18NOTE_KIND_AMBIGUOUS_POST\x10\x03B\xe1\x01\n" +
 	"\x17com.holdfast.journal.v1B\x11ConversationProtoP\x01ZEgithub.com/holdfast-chat/holdfast/proto/holdfast/journal/v1;journalv1\xa2\x02\x03HJX\xaa\x02\x13Holdfast.Journal.V1\xca\x02\x13Holdfast\\Journal\\V1\xe2\x02\x1fHoldfast\\Journal\\V1\\GPBMetadata\xea\x02\x15Holdfast::Journal::V1b\x06proto3"
 
 var (
@@ -538,29 +1224,54 @@ func file_holdfast_journal_v1_conversation_proto_rawDescGZIP() []byte {
 	return file_holdfast_journal_v1_conversation_proto_rawDescData
 }
 
-var file_holdfast_journal_v1_conversation_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_holdfast_journal_v1_conversation_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_holdfast_journal_v1_conversation_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_holdfast_journal_v1_conversation_proto_goTypes = []any{
-	(*Conversation)(nil),      // 0: holdfast.journal.v1.Conversation
-	(*Channel)(nil),           // 1: holdfast.journal.v1.Channel
-	(*ChannelMembership)(nil), // 2: holdfast.journal.v1.ChannelMembership
-	(*MessageStored)(nil),     // 3: holdfast.journal.v1.MessageStored
-	(*RetryRequested)(nil),    // 4: holdfast.journal.v1.RetryRequested
-	(*ReplyPromoted)(nil),     // 5: holdfast.journal.v1.ReplyPromoted
-	(v1.Role)(0),              // 6: holdfast.v1.Role
-	(v1.MessageKind)(0),       // 7: holdfast.v1.MessageKind
-	(*Route)(nil),             // 8: holdfast.journal.v1.Route
+	(NoteKind)(0),                // 0: holdfast.journal.v1.NoteKind
+	(*Conversation)(nil),         // 1: holdfast.journal.v1.Conversation
+	(*Channel)(nil),              // 2: holdfast.journal.v1.Channel
+	(*ConversationSettings)(nil), // 3: holdfast.journal.v1.ConversationSettings
+	(*Guest)(nil),                // 4: holdfast.journal.v1.Guest
+	(*WakeWithheld)(nil),         // 5: holdfast.journal.v1.WakeWithheld
+	(*ChannelMembership)(nil),    // 6: holdfast.journal.v1.ChannelMembership
+	(*MessageStored)(nil),        // 7: holdfast.journal.v1.MessageStored
+	(*Mentioned)(nil),            // 8: holdfast.journal.v1.Mentioned
+	(*MessageEdited)(nil),        // 9: holdfast.journal.v1.MessageEdited
+	(*MessageRemoved)(nil),       // 10: holdfast.journal.v1.MessageRemoved
+	(*ReactionSet)(nil),          // 11: holdfast.journal.v1.ReactionSet
+	(*MessageLife)(nil),          // 12: holdfast.journal.v1.MessageLife
+	(*RetryRequested)(nil),       // 13: holdfast.journal.v1.RetryRequested
+	(*ReplyPromoted)(nil),        // 14: holdfast.journal.v1.ReplyPromoted
+	nil,                          // 15: holdfast.journal.v1.Conversation.GuestsEntry
+	nil,                          // 16: holdfast.journal.v1.Conversation.NotedMsEntry
+	(v1.ChannelPurpose)(0),       // 17: holdfast.v1.ChannelPurpose
+	(v1.Role)(0),                 // 18: holdfast.v1.Role
+	(v1.MessageKind)(0),          // 19: holdfast.v1.MessageKind
+	(*Route)(nil),                // 20: holdfast.journal.v1.Route
+	(*v1.File)(nil),              // 21: holdfast.v1.File
+	(*v1.Reaction)(nil),          // 22: holdfast.v1.Reaction
 }
 var file_holdfast_journal_v1_conversation_proto_depIdxs = []int32{
-	1, // 0: holdfast.journal.v1.Conversation.channel:type_name -> holdfast.journal.v1.Channel
-	6, // 1: holdfast.journal.v1.Channel.posting_role:type_name -> holdfast.v1.Role
-	7, // 2: holdfast.journal.v1.MessageStored.kind:type_name -> holdfast.v1.MessageKind
-	8, // 3: holdfast.journal.v1.MessageStored.routes:type_name -> holdfast.journal.v1.Route
-	8, // 4: holdfast.journal.v1.RetryRequested.route:type_name -> holdfast.journal.v1.Route
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	2,  // 0: holdfast.journal.v1.Conversation.channel:type_name -> holdfast.journal.v1.Channel
+	3,  // 1: holdfast.journal.v1.Conversation.settings:type_name -> holdfast.journal.v1.ConversationSettings
+	15, // 2: holdfast.journal.v1.Conversation.guests:type_name -> holdfast.journal.v1.Conversation.GuestsEntry
+	16, // 3: holdfast.journal.v1.Conversation.noted_ms:type_name -> holdfast.journal.v1.Conversation.NotedMsEntry
+	17, // 4: holdfast.journal.v1.Channel.purpose:type_name -> holdfast.v1.ChannelPurpose
+	18, // 5: holdfast.journal.v1.ConversationSettings.posting_role:type_name -> holdfast.v1.Role
+	19, // 6: holdfast.journal.v1.MessageStored.kind:type_name -> holdfast.v1.MessageKind
+	20, // 7: holdfast.journal.v1.MessageStored.routes:type_name -> holdfast.journal.v1.Route
+	8,  // 8: holdfast.journal.v1.MessageStored.mentioned:type_name -> holdfast.journal.v1.Mentioned
+	0,  // 9: holdfast.journal.v1.MessageStored.note:type_name -> holdfast.journal.v1.NoteKind
+	8,  // 10: holdfast.journal.v1.MessageEdited.mentioned:type_name -> holdfast.journal.v1.Mentioned
+	21, // 11: holdfast.journal.v1.MessageLife.files:type_name -> holdfast.v1.File
+	22, // 12: holdfast.journal.v1.MessageLife.reactions:type_name -> holdfast.v1.Reaction
+	20, // 13: holdfast.journal.v1.RetryRequested.route:type_name -> holdfast.journal.v1.Route
+	4,  // 14: holdfast.journal.v1.Conversation.GuestsEntry.value:type_name -> holdfast.journal.v1.Guest
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_journal_v1_conversation_proto_init() }
@@ -574,13 +1285,14 @@ func file_holdfast_journal_v1_conversation_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_holdfast_journal_v1_conversation_proto_rawDesc), len(file_holdfast_journal_v1_conversation_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   6,
+			NumEnums:      1,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_holdfast_journal_v1_conversation_proto_goTypes,
 		DependencyIndexes: file_holdfast_journal_v1_conversation_proto_depIdxs,
+		EnumInfos:         file_holdfast_journal_v1_conversation_proto_enumTypes,
 		MessageInfos:      file_holdfast_journal_v1_conversation_proto_msgTypes,
 	}.Build()
 	File_holdfast_journal_v1_conversation_proto = out.File

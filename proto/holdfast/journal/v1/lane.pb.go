@@ -95,7 +95,9 @@ type Route struct {
 	ConnectorId string        `protobuf:"bytes,3,opt,name=connector_id,json=connectorId,proto3" json:"connector_id,omitempty"`
 	Reason      v1.WakeReason `protobuf:"varint,4,opt,name=reason,proto3,enum=holdfast.v1.WakeReason" json:"reason,omitempty"`
 	// The person whose right to wake the agent must still hold at each offer.
-	SenderId      string `protobuf:"bytes,5,opt,name=sender_id,json=senderId,proto3" json:"sender_id,omitempty"`
+	SenderId string `protobuf:"bytes,5,opt,name=sender_id,json=senderId,proto3" json:"sender_id,omitempty"`
+	// When its message was stored.
+	CreatedMs     int64 `protobuf:"varint,6,opt,name=created_ms,json=createdMs,proto3" json:"created_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -163,6 +165,13 @@ func (x *Route) GetSenderId() string {
 		return x.SenderId
 	}
 	return ""
+}
+
+func (x *Route) GetCreatedMs() int64 {
+	if x != nil {
+		return x.CreatedMs
+	}
+	return 0
 }
 
 // Whether a Gateway can be reached. With neither field set, it is offline.
@@ -361,6 +370,8 @@ type Delivery struct {
 	SupersededBy  string           `protobuf:"bytes,11,opt,name=superseded_by,json=supersededBy,proto3" json:"superseded_by,omitempty"`
 	Silent        bool             `protobuf:"varint,12,opt,name=silent,proto3" json:"silent,omitempty"`
 	Stopped       bool             `protobuf:"varint,13,opt,name=stopped,proto3" json:"stopped,omitempty"`
+	// Only a lane knows this.
+	QueuedMs      int64 `protobuf:"varint,14,opt,name=queued_ms,json=queuedMs,proto3" json:"queued_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -484,6 +495,13 @@ func (x *Delivery) GetStopped() bool {
 		return x.Stopped
 	}
 	return false
+}
+
+func (x *Delivery) GetQueuedMs() int64 {
+	if x != nil {
+		return x.QueuedMs
+	}
+	return 0
 }
 
 // A delivery with its story, as the read model keeps it.
@@ -648,14 +666,16 @@ const file_holdfast_journal_v1_lane_proto_rawDesc = "" +
 	"\x05queue\x18\x01 \x03(\v2\x1d.holdfast.journal.v1.DeliveryR\x05queue\x12-\n" +
 	"\x04link\x18\x02 \x01(\v2\x19.holdfast.journal.v1.LinkR\x04link\x12\x1f\n" +
 	"\vreplied_ids\x18\x03 \x03(\tR\n" +
-	"repliedIds\"\xb4\x01\n" +
+	"repliedIds\"\xd3\x01\n" +
 	"\x05Route\x12\x1f\n" +
 	"\vdelivery_id\x18\x01 \x01(\tR\n" +
 	"deliveryId\x12\x19\n" +
 	"\bagent_id\x18\x02 \x01(\tR\aagentId\x12!\n" +
 	"\fconnector_id\x18\x03 \x01(\tR\vconnectorId\x12/\n" +
 	"\x06reason\x18\x04 \x01(\x0e2\x17.holdfast.v1.WakeReasonR\x06reason\x12\x1b\n" +
-	"\tsender_id\x18\x05 \x01(\tR\bsenderId\"L\n" +
+	"\tsender_id\x18\x05 \x01(\tR\bsenderId\x12\x1d\n" +
+	"\n" +
+	"created_ms\x18\x06 \x01(\x03R\tcreatedMs\"L\n" +
 	"\x04Link\x12\x1e\n" +
 	"\n" +
 	"connection\x18\x01 \x01(\x04R\n" +
@@ -676,7 +696,7 @@ const file_holdfast_journal_v1_lane_proto_rawDesc = "" +
 	"message_id\x18\b \x01(\tR\tmessageId\x12\x17\n" +
 	"\auser_id\x18\t \x01(\tR\x06userId\x12\x19\n" +
 	"\bretry_id\x18\n" +
-	" \x01(\tR\aretryId\"\xef\x03\n" +
+	" \x01(\tR\aretryId\"\x8c\x04\n" +
 	"\bDelivery\x120\n" +
 	"\x05route\x18\x01 \x01(\v2\x1a.holdfast.journal.v1.RouteR\x05route\x120\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x1a.holdfast.v1.DeliveryStateR\x05state\x12\x18\n" +
@@ -693,7 +713,8 @@ const file_holdfast_journal_v1_lane_proto_rawDesc = "" +
 	" \x01(\x0e2\x19.holdfast.v1.FailureCauseR\ffailureCause\x12#\n" +
 	"\rsuperseded_by\x18\v \x01(\tR\fsupersededBy\x12\x16\n" +
 	"\x06silent\x18\f \x01(\bR\x06silent\x12\x18\n" +
-	"\astopped\x18\r \x01(\bR\astopped\"\x83\x01\n" +
+	"\astopped\x18\r \x01(\bR\astopped\x12\x1b\n" +
+	"\tqueued_ms\x18\x0e \x01(\x03R\bqueuedMs\"\x83\x01\n" +
 	"\bTimeline\x129\n" +
 	"\bdelivery\x18\x01 \x01(\v2\x1d.holdfast.journal.v1.DeliveryR\bdelivery\x12<\n" +
 	"\aentries\x18\x02 \x03(\v2\".holdfast.journal.v1.TimelineEntryR\aentries\"\xba\x02\n" +

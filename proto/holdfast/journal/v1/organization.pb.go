@@ -24,16 +24,20 @@ const (
 
 // The state of an organization actor.
 type Organization struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Settings *OrganizationSettings  `protobuf:"bytes,1,opt,name=settings,proto3" json:"settings,omitempty"`
 	// By user id.
 	Members map[string]*Member `protobuf:"bytes,2,rep,name=members,proto3" json:"members,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The unused invitations.
 	Invites []*Invite `protobuf:"bytes,3,rep,name=invites,proto3" json:"invites,omitempty"`
 	// The names of those who have left, by user id, since history names them.
-	FormerNames   map[string]string `protobuf:"bytes,4,rep,name=former_names,json=formerNames,proto3" json:"former_names,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	FormerNames map[string]string `protobuf:"bytes,4,rep,name=former_names,json=formerNames,proto3" json:"former_names,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// By id.
+	Projects map[string]*Project `protobuf:"bytes,5,rep,name=projects,proto3" json:"projects,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// What is older has expired, even if the retention period has grown since.
+	ExpiredBeforeMs int64 `protobuf:"varint,6,opt,name=expired_before_ms,json=expiredBeforeMs,proto3" json:"expired_before_ms,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Organization) Reset() {
@@ -66,11 +70,11 @@ func (*Organization) Descriptor() ([]byte, []int) {
 	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{0}
 }
 
-func (x *Organization) GetName() string {
+func (x *Organization) GetSettings() *OrganizationSettings {
 	if x != nil {
-		return x.Name
+		return x.Settings
 	}
-	return ""
+	return nil
 }
 
 func (x *Organization) GetMembers() map[string]*Member {
@@ -94,18 +98,343 @@ func (x *Organization) GetFormerNames() map[string]string {
 	return nil
 }
 
+func (x *Organization) GetProjects() map[string]*Project {
+	if x != nil {
+		return x.Projects
+	}
+	return nil
+}
+
+func (x *Organization) GetExpiredBeforeMs() int64 {
+	if x != nil {
+		return x.ExpiredBeforeMs
+	}
+	return 0
+}
+
+type OrganizationSettings struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Retention     *v1.Retention          `protobuf:"bytes,2,opt,name=retention,proto3" json:"retention,omitempty"`
+	AgentWakesMax int32                  `protobuf:"varint,3,opt,name=agent_wakes_max,json=agentWakesMax,proto3" json:"agent_wakes_max,omitempty"`
+	Archived      bool                   `protobuf:"varint,4,opt,name=archived,proto3" json:"archived,omitempty"`
+	Suspended     bool                   `protobuf:"varint,5,opt,name=suspended,proto3" json:"suspended,omitempty"`
+	// Who last changed them. Empty for the operator.
+	ById          string `protobuf:"bytes,6,opt,name=by_id,json=byId,proto3" json:"by_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OrganizationSettings) Reset() {
+	*x = OrganizationSettings{}
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OrganizationSettings) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OrganizationSettings) ProtoMessage() {}
+
+func (x *OrganizationSettings) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OrganizationSettings.ProtoReflect.Descriptor instead.
+func (*OrganizationSettings) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *OrganizationSettings) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *OrganizationSettings) GetRetention() *v1.Retention {
+	if x != nil {
+		return x.Retention
+	}
+	return nil
+}
+
+func (x *OrganizationSettings) GetAgentWakesMax() int32 {
+	if x != nil {
+		return x.AgentWakesMax
+	}
+	return 0
+}
+
+func (x *OrganizationSettings) GetArchived() bool {
+	if x != nil {
+		return x.Archived
+	}
+	return false
+}
+
+func (x *OrganizationSettings) GetSuspended() bool {
+	if x != nil {
+		return x.Suspended
+	}
+	return false
+}
+
+func (x *OrganizationSettings) GetById() string {
+	if x != nil {
+		return x.ById
+	}
+	return ""
+}
+
+type HistoryExpired struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	BeforeMs      int64                  `protobuf:"varint,1,opt,name=before_ms,json=beforeMs,proto3" json:"before_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HistoryExpired) Reset() {
+	*x = HistoryExpired{}
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HistoryExpired) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HistoryExpired) ProtoMessage() {}
+
+func (x *HistoryExpired) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HistoryExpired.ProtoReflect.Descriptor instead.
+func (*HistoryExpired) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *HistoryExpired) GetBeforeMs() int64 {
+	if x != nil {
+		return x.BeforeMs
+	}
+	return 0
+}
+
+type Project struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	CreatorId     string                 `protobuf:"bytes,3,opt,name=creator_id,json=creatorId,proto3" json:"creator_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Project) Reset() {
+	*x = Project{}
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Project) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Project) ProtoMessage() {}
+
+func (x *Project) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Project.ProtoReflect.Descriptor instead.
+func (*Project) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Project) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Project) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Project) GetCreatorId() string {
+	if x != nil {
+		return x.CreatorId
+	}
+	return ""
+}
+
+type ProjectMembership struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	ProjectId     string                 `protobuf:"bytes,1,opt,name=project_id,json=projectId,proto3" json:"project_id,omitempty"`
+	UserId        string                 `protobuf:"bytes,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	Belongs       bool                   `protobuf:"varint,3,opt,name=belongs,proto3" json:"belongs,omitempty"`
+	ById          string                 `protobuf:"bytes,4,opt,name=by_id,json=byId,proto3" json:"by_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ProjectMembership) Reset() {
+	*x = ProjectMembership{}
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProjectMembership) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProjectMembership) ProtoMessage() {}
+
+func (x *ProjectMembership) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProjectMembership.ProtoReflect.Descriptor instead.
+func (*ProjectMembership) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ProjectMembership) GetProjectId() string {
+	if x != nil {
+		return x.ProjectId
+	}
+	return ""
+}
+
+func (x *ProjectMembership) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *ProjectMembership) GetBelongs() bool {
+	if x != nil {
+		return x.Belongs
+	}
+	return false
+}
+
+func (x *ProjectMembership) GetById() string {
+	if x != nil {
+		return x.ById
+	}
+	return ""
+}
+
+type MemberRenamed struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	UserId        string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MemberRenamed) Reset() {
+	*x = MemberRenamed{}
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MemberRenamed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MemberRenamed) ProtoMessage() {}
+
+func (x *MemberRenamed) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MemberRenamed.ProtoReflect.Descriptor instead.
+func (*MemberRenamed) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *MemberRenamed) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *MemberRenamed) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
 type Member struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	UserId        string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	Role          v1.Role                `protobuf:"varint,3,opt,name=role,proto3,enum=holdfast.v1.Role" json:"role,omitempty"`
+	ProjectIds    []string               `protobuf:"bytes,4,rep,name=project_ids,json=projectIds,proto3" json:"project_ids,omitempty"`
+	JoinedMs      int64                  `protobuf:"varint,5,opt,name=joined_ms,json=joinedMs,proto3" json:"joined_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Member) Reset() {
 	*x = Member{}
-	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[1]
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -117,7 +446,7 @@ func (x *Member) String() string {
 func (*Member) ProtoMessage() {}
 
 func (x *Member) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[1]
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -130,7 +459,7 @@ func (x *Member) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Member.ProtoReflect.Descriptor instead.
 func (*Member) Descriptor() ([]byte, []int) {
-	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{1}
+	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Member) GetUserId() string {
@@ -154,6 +483,20 @@ func (x *Member) GetRole() v1.Role {
 	return v1.Role(0)
 }
 
+func (x *Member) GetProjectIds() []string {
+	if x != nil {
+		return x.ProjectIds
+	}
+	return nil
+}
+
+func (x *Member) GetJoinedMs() int64 {
+	if x != nil {
+		return x.JoinedMs
+	}
+	return 0
+}
+
 type OrganizationCreated struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -163,7 +506,7 @@ type OrganizationCreated struct {
 
 func (x *OrganizationCreated) Reset() {
 	*x = OrganizationCreated{}
-	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[2]
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -175,7 +518,7 @@ func (x *OrganizationCreated) String() string {
 func (*OrganizationCreated) ProtoMessage() {}
 
 func (x *OrganizationCreated) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[2]
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -188,7 +531,7 @@ func (x *OrganizationCreated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OrganizationCreated.ProtoReflect.Descriptor instead.
 func (*OrganizationCreated) Descriptor() ([]byte, []int) {
-	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{2}
+	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *OrganizationCreated) GetName() string {
@@ -209,7 +552,7 @@ type NewOrganization struct {
 
 func (x *NewOrganization) Reset() {
 	*x = NewOrganization{}
-	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[3]
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -221,7 +564,7 @@ func (x *NewOrganization) String() string {
 func (*NewOrganization) ProtoMessage() {}
 
 func (x *NewOrganization) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[3]
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -234,7 +577,7 @@ func (x *NewOrganization) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NewOrganization.ProtoReflect.Descriptor instead.
 func (*NewOrganization) Descriptor() ([]byte, []int) {
-	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{3}
+	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *NewOrganization) GetName() string {
@@ -270,7 +613,7 @@ type Invite struct {
 
 func (x *Invite) Reset() {
 	*x = Invite{}
-	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[4]
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -282,7 +625,7 @@ func (x *Invite) String() string {
 func (*Invite) ProtoMessage() {}
 
 func (x *Invite) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[4]
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -295,7 +638,7 @@ func (x *Invite) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Invite.ProtoReflect.Descriptor instead.
 func (*Invite) Descriptor() ([]byte, []int) {
-	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{4}
+	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Invite) GetHash() []byte {
@@ -335,7 +678,7 @@ type InviteUsed struct {
 
 func (x *InviteUsed) Reset() {
 	*x = InviteUsed{}
-	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[5]
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -347,7 +690,7 @@ func (x *InviteUsed) String() string {
 func (*InviteUsed) ProtoMessage() {}
 
 func (x *InviteUsed) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[5]
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -360,7 +703,7 @@ func (x *InviteUsed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InviteUsed.ProtoReflect.Descriptor instead.
 func (*InviteUsed) Descriptor() ([]byte, []int) {
-	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{5}
+	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *InviteUsed) GetHash() []byte {
@@ -381,7 +724,7 @@ type RoleChanged struct {
 
 func (x *RoleChanged) Reset() {
 	*x = RoleChanged{}
-	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[6]
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -393,7 +736,7 @@ func (x *RoleChanged) String() string {
 func (*RoleChanged) ProtoMessage() {}
 
 func (x *RoleChanged) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[6]
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -406,7 +749,7 @@ func (x *RoleChanged) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RoleChanged.ProtoReflect.Descriptor instead.
 func (*RoleChanged) Descriptor() ([]byte, []int) {
-	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{6}
+	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *RoleChanged) GetUserId() string {
@@ -440,7 +783,7 @@ type MemberRemoved struct {
 
 func (x *MemberRemoved) Reset() {
 	*x = MemberRemoved{}
-	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[7]
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -452,7 +795,7 @@ func (x *MemberRemoved) String() string {
 func (*MemberRemoved) ProtoMessage() {}
 
 func (x *MemberRemoved) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[7]
+	mi := &file_holdfast_journal_v1_organization_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -465,7 +808,7 @@ func (x *MemberRemoved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MemberRemoved.ProtoReflect.Descriptor instead.
 func (*MemberRemoved) Descriptor() ([]byte, []int) {
-	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{7}
+	return file_holdfast_journal_v1_organization_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *MemberRemoved) GetUserId() string {
@@ -486,22 +829,53 @@ var File_holdfast_journal_v1_organization_proto protoreflect.FileDescriptor
 
 const file_holdfast_journal_v1_organization_proto_rawDesc = "" +
 	"\n" +
-	"&holdfast/journal/v1/organization.proto\x12\x13holdfast.journal.v1\x1a\x19holdfast/v1/account.proto\"\x93\x03\n" +
-	"\fOrganization\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12H\n" +
+	"&holdfast/journal/v1/organization.proto\x12\x13holdfast.journal.v1\x1a\x19holdfast/v1/account.proto\x1a\x1eholdfast/v1/organization.proto\"\x9a\x05\n" +
+	"\fOrganization\x12E\n" +
+	"\bsettings\x18\x01 \x01(\v2).holdfast.journal.v1.OrganizationSettingsR\bsettings\x12H\n" +
 	"\amembers\x18\x02 \x03(\v2..holdfast.journal.v1.Organization.MembersEntryR\amembers\x125\n" +
 	"\ainvites\x18\x03 \x03(\v2\x1b.holdfast.journal.v1.InviteR\ainvites\x12U\n" +
-	"\fformer_names\x18\x04 \x03(\v22.holdfast.journal.v1.Organization.FormerNamesEntryR\vformerNames\x1aW\n" +
+	"\fformer_names\x18\x04 \x03(\v22.holdfast.journal.v1.Organization.FormerNamesEntryR\vformerNames\x12K\n" +
+	"\bprojects\x18\x05 \x03(\v2/.holdfast.journal.v1.Organization.ProjectsEntryR\bprojects\x12*\n" +
+	"\x11expired_before_ms\x18\x06 \x01(\x03R\x0fexpiredBeforeMs\x1aW\n" +
 	"\fMembersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x121\n" +
 	"\x05value\x18\x02 \x01(\v2\x1b.holdfast.journal.v1.MemberR\x05value:\x028\x01\x1a>\n" +
 	"\x10FormerNamesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\\\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aY\n" +
+	"\rProjectsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
+	"\x05value\x18\x02 \x01(\v2\x1c.holdfast.journal.v1.ProjectR\x05value:\x028\x01\"\xd7\x01\n" +
+	"\x14OrganizationSettings\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x124\n" +
+	"\tretention\x18\x02 \x01(\v2\x16.holdfast.v1.RetentionR\tretention\x12&\n" +
+	"\x0fagent_wakes_max\x18\x03 \x01(\x05R\ragentWakesMax\x12\x1a\n" +
+	"\barchived\x18\x04 \x01(\bR\barchived\x12\x1c\n" +
+	"\tsuspended\x18\x05 \x01(\bR\tsuspended\x12\x13\n" +
+	"\x05by_id\x18\x06 \x01(\tR\x04byId\"-\n" +
+	"\x0eHistoryExpired\x12\x1b\n" +
+	"\tbefore_ms\x18\x01 \x01(\x03R\bbeforeMs\"L\n" +
+	"\aProject\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1d\n" +
+	"\n" +
+	"creator_id\x18\x03 \x01(\tR\tcreatorId\"z\n" +
+	"\x11ProjectMembership\x12\x1d\n" +
+	"\n" +
+	"project_id\x18\x01 \x01(\tR\tprojectId\x12\x17\n" +
+	"\auser_id\x18\x02 \x01(\tR\x06userId\x12\x18\n" +
+	"\abelongs\x18\x03 \x01(\bR\abelongs\x12\x13\n" +
+	"\x05by_id\x18\x04 \x01(\tR\x04byId\"<\n" +
+	"\rMemberRenamed\x12\x17\n" +
+	"\auser_id\x18\x01 \x01(\tR\x06userId\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\"\x9a\x01\n" +
 	"\x06Member\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12%\n" +
-	"\x04role\x18\x03 \x01(\x0e2\x11.holdfast.v1.RoleR\x04role\")\n" +
+	"\x04role\x18\x03 \x01(\x0e2\x11.holdfast.v1.RoleR\x04role\x12\x1f\n" +
+	"\vproject_ids\x18\x04 \x03(\tR\n" +
+	"projectIds\x12\x1b\n" +
+	"\tjoined_ms\x18\x05 \x01(\x03R\bjoinedMs\")\n" +
 	"\x13OrganizationCreated\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\"h\n" +
 	"\x0fNewOrganization\x12\x12\n" +
@@ -539,34 +913,45 @@ func file_holdfast_journal_v1_organization_proto_rawDescGZIP() []byte {
 	return file_holdfast_journal_v1_organization_proto_rawDescData
 }
 
-var file_holdfast_journal_v1_organization_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_holdfast_journal_v1_organization_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_holdfast_journal_v1_organization_proto_goTypes = []any{
-	(*Organization)(nil),        // 0: holdfast.journal.v1.Organization
-	(*Member)(nil),              // 1: holdfast.journal.v1.Member
-	(*OrganizationCreated)(nil), // 2: holdfast.journal.v1.OrganizationCreated
-	(*NewOrganization)(nil),     // 3: holdfast.journal.v1.NewOrganization
-	(*Invite)(nil),              // 4: holdfast.journal.v1.Invite
-	(*InviteUsed)(nil),          // 5: holdfast.journal.v1.InviteUsed
-	(*RoleChanged)(nil),         // 6: holdfast.journal.v1.RoleChanged
-	(*MemberRemoved)(nil),       // 7: holdfast.journal.v1.MemberRemoved
-	nil,                         // 8: holdfast.journal.v1.Organization.MembersEntry
-	nil,                         // 9: holdfast.journal.v1.Organization.FormerNamesEntry
-	(v1.Role)(0),                // 10: holdfast.v1.Role
+	(*Organization)(nil),         // 0: holdfast.journal.v1.Organization
+	(*OrganizationSettings)(nil), // 1: holdfast.journal.v1.OrganizationSettings
+	(*HistoryExpired)(nil),       // 2: holdfast.journal.v1.HistoryExpired
+	(*Project)(nil),              // 3: holdfast.journal.v1.Project
+	(*ProjectMembership)(nil),    // 4: holdfast.journal.v1.ProjectMembership
+	(*MemberRenamed)(nil),        // 5: holdfast.journal.v1.MemberRenamed
+	(*Member)(nil),               // 6: holdfast.journal.v1.Member
+	(*OrganizationCreated)(nil),  // 7: holdfast.journal.v1.OrganizationCreated
+	(*NewOrganization)(nil),      // 8: holdfast.journal.v1.NewOrganization
+	(*Invite)(nil),               // 9: holdfast.journal.v1.Invite
+	(*InviteUsed)(nil),           // 10: holdfast.journal.v1.InviteUsed
+	(*RoleChanged)(nil),          // 11: holdfast.journal.v1.RoleChanged
+	(*MemberRemoved)(nil),        // 12: holdfast.journal.v1.MemberRemoved
+	nil,                          // 13: holdfast.journal.v1.Organization.MembersEntry
+	nil,                          // 14: holdfast.journal.v1.Organization.FormerNamesEntry
+	nil,                          // 15: holdfast.journal.v1.Organization.ProjectsEntry
+	(*v1.Retention)(nil),         // 16: holdfast.v1.Retention
+	(v1.Role)(0),                 // 17: holdfast.v1.Role
 }
 var file_holdfast_journal_v1_organization_proto_depIdxs = []int32{
-	8,  // 0: holdfast.journal.v1.Organization.members:type_name -> holdfast.journal.v1.Organization.MembersEntry
-	4,  // 1: holdfast.journal.v1.Organization.invites:type_name -> holdfast.journal.v1.Invite
-	9,  // 2: holdfast.journal.v1.Organization.former_names:type_name -> holdfast.journal.v1.Organization.FormerNamesEntry
-	10, // 3: holdfast.journal.v1.Member.role:type_name -> holdfast.v1.Role
-	1,  // 4: holdfast.journal.v1.NewOrganization.owner:type_name -> holdfast.journal.v1.Member
-	10, // 5: holdfast.journal.v1.Invite.role:type_name -> holdfast.v1.Role
-	10, // 6: holdfast.journal.v1.RoleChanged.role:type_name -> holdfast.v1.Role
-	1,  // 7: holdfast.journal.v1.Organization.MembersEntry.value:type_name -> holdfast.journal.v1.Member
-	8,  // [8:8] is the sub-list for method output_type
-	8,  // [8:8] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	1,  // 0: holdfast.journal.v1.Organization.settings:type_name -> holdfast.journal.v1.OrganizationSettings
+	13, // 1: holdfast.journal.v1.Organization.members:type_name -> holdfast.journal.v1.Organization.MembersEntry
+	9,  // 2: holdfast.journal.v1.Organization.invites:type_name -> holdfast.journal.v1.Invite
+	14, // 3: holdfast.journal.v1.Organization.former_names:type_name -> holdfast.journal.v1.Organization.FormerNamesEntry
+	15, // 4: holdfast.journal.v1.Organization.projects:type_name -> holdfast.journal.v1.Organization.ProjectsEntry
+	16, // 5: holdfast.journal.v1.OrganizationSettings.retention:type_name -> holdfast.v1.Retention
+	17, // 6: holdfast.journal.v1.Member.role:type_name -> holdfast.v1.Role
+	6,  // 7: holdfast.journal.v1.NewOrganization.owner:type_name -> holdfast.journal.v1.Member
+	17, // 8: holdfast.journal.v1.Invite.role:type_name -> holdfast.v1.Role
+	17, // 9: holdfast.journal.v1.RoleChanged.role:type_name -> holdfast.v1.Role
+	6,  // 10: holdfast.journal.v1.Organization.MembersEntry.value:type_name -> holdfast.journal.v1.Member
+	3,  // 11: holdfast.journal.v1.Organization.ProjectsEntry.value:type_name -> holdfast.journal.v1.Project
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_journal_v1_organization_proto_init() }
@@ -580,7 +965,7 @@ func file_holdfast_journal_v1_organization_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_holdfast_journal_v1_organization_proto_rawDesc), len(file_holdfast_journal_v1_organization_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -153,6 +153,11 @@ type Event struct {
 	//	*Event_RetryRequested
 	//	*Event_ReplyPromoted
 	//	*Event_ChannelMembershipChanged
+	//	*Event_ConversationChanged
+	//	*Event_MessageEdited
+	//	*Event_MessageRemoved
+	//	*Event_ReactionSet
+	//	*Event_WakeWithheld
 	//	*Event_ConnectorCreated
 	//	*Event_SetupCodeIssued
 	//	*Event_ConnectorPaired
@@ -176,6 +181,20 @@ type Event struct {
 	//	*Event_InviteUsed
 	//	*Event_RoleChanged
 	//	*Event_MemberRemoved
+	//	*Event_MemberRenamed
+	//	*Event_OrganizationChanged
+	//	*Event_ProjectChanged
+	//	*Event_ProjectMembershipChanged
+	//	*Event_HistoryExpired
+	//	*Event_InviteRevoked
+	//	*Event_ProfileChanged
+	//	*Event_PasswordResetIssued
+	//	*Event_IdentityLinked
+	//	*Event_AccountDeleted
+	//	*Event_InboxChanged
+	//	*Event_ChoreAdded
+	//	*Event_SweepStarted
+	//	*Event_ChoresDone
 	Body          isEvent_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -292,6 +311,51 @@ func (x *Event) GetChannelMembershipChanged() *ChannelMembership {
 	if x != nil {
 		if x, ok := x.Body.(*Event_ChannelMembershipChanged); ok {
 			return x.ChannelMembershipChanged
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetConversationChanged() *ConversationSettings {
+	if x != nil {
+		if x, ok := x.Body.(*Event_ConversationChanged); ok {
+			return x.ConversationChanged
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetMessageEdited() *MessageEdited {
+	if x != nil {
+		if x, ok := x.Body.(*Event_MessageEdited); ok {
+			return x.MessageEdited
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetMessageRemoved() *MessageRemoved {
+	if x != nil {
+		if x, ok := x.Body.(*Event_MessageRemoved); ok {
+			return x.MessageRemoved
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetReactionSet() *ReactionSet {
+	if x != nil {
+		if x, ok := x.Body.(*Event_ReactionSet); ok {
+			return x.ReactionSet
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetWakeWithheld() *WakeWithheld {
+	if x != nil {
+		if x, ok := x.Body.(*Event_WakeWithheld); ok {
+			return x.WakeWithheld
 		}
 	}
 	return nil
@@ -504,6 +568,132 @@ func (x *Event) GetMemberRemoved() *MemberRemoved {
 	return nil
 }
 
+func (x *Event) GetMemberRenamed() *MemberRenamed {
+	if x != nil {
+		if x, ok := x.Body.(*Event_MemberRenamed); ok {
+			return x.MemberRenamed
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetOrganizationChanged() *OrganizationSettings {
+	if x != nil {
+		if x, ok := x.Body.(*Event_OrganizationChanged); ok {
+			return x.OrganizationChanged
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetProjectChanged() *Project {
+	if x != nil {
+		if x, ok := x.Body.(*Event_ProjectChanged); ok {
+			return x.ProjectChanged
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetProjectMembershipChanged() *ProjectMembership {
+	if x != nil {
+		if x, ok := x.Body.(*Event_ProjectMembershipChanged); ok {
+			return x.ProjectMembershipChanged
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetHistoryExpired() *HistoryExpired {
+	if x != nil {
+		if x, ok := x.Body.(*Event_HistoryExpired); ok {
+			return x.HistoryExpired
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetInviteRevoked() *InviteUsed {
+	if x != nil {
+		if x, ok := x.Body.(*Event_InviteRevoked); ok {
+			return x.InviteRevoked
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetProfileChanged() *ProfileChanged {
+	if x != nil {
+		if x, ok := x.Body.(*Event_ProfileChanged); ok {
+			return x.ProfileChanged
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetPasswordResetIssued() *PasswordReset {
+	if x != nil {
+		if x, ok := x.Body.(*Event_PasswordResetIssued); ok {
+			return x.PasswordResetIssued
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetIdentityLinked() *Identity {
+	if x != nil {
+		if x, ok := x.Body.(*Event_IdentityLinked); ok {
+			return x.IdentityLinked
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetAccountDeleted() *AccountDeleted {
+	if x != nil {
+		if x, ok := x.Body.(*Event_AccountDeleted); ok {
+			return x.AccountDeleted
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetInboxChanged() *InboxEntry {
+	if x != nil {
+		if x, ok := x.Body.(*Event_InboxChanged); ok {
+			return x.InboxChanged
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetChoreAdded() *Chore {
+	if x != nil {
+		if x, ok := x.Body.(*Event_ChoreAdded); ok {
+			return x.ChoreAdded
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetSweepStarted() *SweepStarted {
+	if x != nil {
+		if x, ok := x.Body.(*Event_SweepStarted); ok {
+			return x.SweepStarted
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetChoresDone() *ChoresDone {
+	if x != nil {
+		if x, ok := x.Body.(*Event_ChoresDone); ok {
+			return x.ChoresDone
+		}
+	}
+	return nil
+}
+
 type isEvent_Body interface {
 	isEvent_Body()
 }
@@ -538,6 +728,26 @@ type Event_ReplyPromoted struct {
 
 type Event_ChannelMembershipChanged struct {
 	ChannelMembershipChanged *ChannelMembership `protobuf:"bytes,9,opt,name=channel_membership_changed,json=channelMembershipChanged,proto3,oneof"`
+}
+
+type Event_ConversationChanged struct {
+	ConversationChanged *ConversationSettings `protobuf:"bytes,10,opt,name=conversation_changed,json=conversationChanged,proto3,oneof"`
+}
+
+type Event_MessageEdited struct {
+	MessageEdited *MessageEdited `protobuf:"bytes,11,opt,name=message_edited,json=messageEdited,proto3,oneof"`
+}
+
+type Event_MessageRemoved struct {
+	MessageRemoved *MessageRemoved `protobuf:"bytes,12,opt,name=message_removed,json=messageRemoved,proto3,oneof"`
+}
+
+type Event_ReactionSet struct {
+	ReactionSet *ReactionSet `protobuf:"bytes,13,opt,name=reaction_set,json=reactionSet,proto3,oneof"`
+}
+
+type Event_WakeWithheld struct {
+	WakeWithheld *WakeWithheld `protobuf:"bytes,14,opt,name=wake_withheld,json=wakeWithheld,proto3,oneof"`
 }
 
 type Event_ConnectorCreated struct {
@@ -632,6 +842,62 @@ type Event_MemberRemoved struct {
 	MemberRemoved *MemberRemoved `protobuf:"bytes,50,opt,name=member_removed,json=memberRemoved,proto3,oneof"`
 }
 
+type Event_MemberRenamed struct {
+	MemberRenamed *MemberRenamed `protobuf:"bytes,51,opt,name=member_renamed,json=memberRenamed,proto3,oneof"`
+}
+
+type Event_OrganizationChanged struct {
+	OrganizationChanged *OrganizationSettings `protobuf:"bytes,52,opt,name=organization_changed,json=organizationChanged,proto3,oneof"`
+}
+
+type Event_ProjectChanged struct {
+	ProjectChanged *Project `protobuf:"bytes,53,opt,name=project_changed,json=projectChanged,proto3,oneof"`
+}
+
+type Event_ProjectMembershipChanged struct {
+	ProjectMembershipChanged *ProjectMembership `protobuf:"bytes,54,opt,name=project_membership_changed,json=projectMembershipChanged,proto3,oneof"`
+}
+
+type Event_HistoryExpired struct {
+	HistoryExpired *HistoryExpired `protobuf:"bytes,55,opt,name=history_expired,json=historyExpired,proto3,oneof"`
+}
+
+type Event_InviteRevoked struct {
+	InviteRevoked *InviteUsed `protobuf:"bytes,56,opt,name=invite_revoked,json=inviteRevoked,proto3,oneof"`
+}
+
+type Event_ProfileChanged struct {
+	ProfileChanged *ProfileChanged `protobuf:"bytes,60,opt,name=profile_changed,json=profileChanged,proto3,oneof"`
+}
+
+type Event_PasswordResetIssued struct {
+	PasswordResetIssued *PasswordReset `protobuf:"bytes,61,opt,name=password_reset_issued,json=passwordResetIssued,proto3,oneof"`
+}
+
+type Event_IdentityLinked struct {
+	IdentityLinked *Identity `protobuf:"bytes,62,opt,name=identity_linked,json=identityLinked,proto3,oneof"`
+}
+
+type Event_AccountDeleted struct {
+	AccountDeleted *AccountDeleted `protobuf:"bytes,63,opt,name=account_deleted,json=accountDeleted,proto3,oneof"`
+}
+
+type Event_InboxChanged struct {
+	InboxChanged *InboxEntry `protobuf:"bytes,70,opt,name=inbox_changed,json=inboxChanged,proto3,oneof"`
+}
+
+type Event_ChoreAdded struct {
+	ChoreAdded *Chore `protobuf:"bytes,80,opt,name=chore_added,json=choreAdded,proto3,oneof"`
+}
+
+type Event_SweepStarted struct {
+	SweepStarted *SweepStarted `protobuf:"bytes,81,opt,name=sweep_started,json=sweepStarted,proto3,oneof"`
+}
+
+type Event_ChoresDone struct {
+	ChoresDone *ChoresDone `protobuf:"bytes,82,opt,name=chores_done,json=choresDone,proto3,oneof"`
+}
+
 func (*Event_MessageStored) isEvent_Body() {}
 
 func (*Event_Step) isEvent_Body() {}
@@ -647,6 +913,16 @@ func (*Event_RetryRequested) isEvent_Body() {}
 func (*Event_ReplyPromoted) isEvent_Body() {}
 
 func (*Event_ChannelMembershipChanged) isEvent_Body() {}
+
+func (*Event_ConversationChanged) isEvent_Body() {}
+
+func (*Event_MessageEdited) isEvent_Body() {}
+
+func (*Event_MessageRemoved) isEvent_Body() {}
+
+func (*Event_ReactionSet) isEvent_Body() {}
+
+func (*Event_WakeWithheld) isEvent_Body() {}
 
 func (*Event_ConnectorCreated) isEvent_Body() {}
 
@@ -694,6 +970,34 @@ func (*Event_RoleChanged) isEvent_Body() {}
 
 func (*Event_MemberRemoved) isEvent_Body() {}
 
+func (*Event_MemberRenamed) isEvent_Body() {}
+
+func (*Event_OrganizationChanged) isEvent_Body() {}
+
+func (*Event_ProjectChanged) isEvent_Body() {}
+
+func (*Event_ProjectMembershipChanged) isEvent_Body() {}
+
+func (*Event_HistoryExpired) isEvent_Body() {}
+
+func (*Event_InviteRevoked) isEvent_Body() {}
+
+func (*Event_ProfileChanged) isEvent_Body() {}
+
+func (*Event_PasswordResetIssued) isEvent_Body() {}
+
+func (*Event_IdentityLinked) isEvent_Body() {}
+
+func (*Event_AccountDeleted) isEvent_Body() {}
+
+func (*Event_InboxChanged) isEvent_Body() {}
+
+func (*Event_ChoreAdded) isEvent_Body() {}
+
+func (*Event_SweepStarted) isEvent_Body() {}
+
+func (*Event_ChoresDone) isEvent_Body() {}
+
 // What one actor owes another. It is sent until the receiver has stored that it applied it.
 type Handoff struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -709,6 +1013,8 @@ type Handoff struct {
 	//	*Handoff_HandOver
 	//	*Handoff_Open
 	//	*Handoff_Leave
+	//	*Handoff_RenameMember
+	//	*Handoff_Chore
 	Body          isHandoff_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -828,6 +1134,24 @@ func (x *Handoff) GetLeave() *ChannelMembership {
 	return nil
 }
 
+func (x *Handoff) GetRenameMember() *MemberRenamed {
+	if x != nil {
+		if x, ok := x.Body.(*Handoff_RenameMember); ok {
+			return x.RenameMember
+		}
+	}
+	return nil
+}
+
+func (x *Handoff) GetChore() *Chore {
+	if x != nil {
+		if x, ok := x.Body.(*Handoff_Chore); ok {
+			return x.Chore
+		}
+	}
+	return nil
+}
+
 type isHandoff_Body interface {
 	isHandoff_Body()
 }
@@ -861,6 +1185,14 @@ type Handoff_Leave struct {
 	Leave *ChannelMembership `protobuf:"bytes,9,opt,name=leave,proto3,oneof"`
 }
 
+type Handoff_RenameMember struct {
+	RenameMember *MemberRenamed `protobuf:"bytes,10,opt,name=rename_member,json=renameMember,proto3,oneof"`
+}
+
+type Handoff_Chore struct {
+	Chore *Chore `protobuf:"bytes,11,opt,name=chore,proto3,oneof"`
+}
+
 func (*Handoff_Queue) isHandoff_Body() {}
 
 func (*Handoff_Report) isHandoff_Body() {}
@@ -874,6 +1206,10 @@ func (*Handoff_HandOver) isHandoff_Body() {}
 func (*Handoff_Open) isHandoff_Body() {}
 
 func (*Handoff_Leave) isHandoff_Body() {}
+
+func (*Handoff_RenameMember) isHandoff_Body() {}
+
+func (*Handoff_Chore) isHandoff_Body() {}
 
 type Mark struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1059,126 +1395,11 @@ func (x *Decision) GetTexts() []*Text {
 	return nil
 }
 
-type Text struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	MessageId     string                 `protobuf:"bytes,1,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
-	Text          string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Text) Reset() {
-	*x = Text{}
-	mi := &file_holdfast_journal_v1_record_proto_msgTypes[6]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Text) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Text) ProtoMessage() {}
-
-func (x *Text) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_journal_v1_record_proto_msgTypes[6]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Text.ProtoReflect.Descriptor instead.
-func (*Text) Descriptor() ([]byte, []int) {
-	return file_holdfast_journal_v1_record_proto_rawDescGZIP(), []int{6}
-}
-
-func (x *Text) GetMessageId() string {
-	if x != nil {
-		return x.MessageId
-	}
-	return ""
-}
-
-func (x *Text) GetText() string {
-	if x != nil {
-		return x.Text
-	}
-	return ""
-}
-
-// A message's text, stored apart on text.<organization> so that it can be erased.
-type SealedText struct {
-	state     protoimpl.MessageState `protogen:"open.v1"`
-	MessageId string                 `protobuf:"bytes,1,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
-	// Names the organization's key, as days since 1970 in UTC.
-	KeyDay int64 `protobuf:"varint,2,opt,name=key_day,json=keyDay,proto3" json:"key_day,omitempty"`
-	// AES-256-GCM, nonce first, with the message id as associated data.
-	Sealed        []byte `protobuf:"bytes,3,opt,name=sealed,proto3" json:"sealed,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *SealedText) Reset() {
-	*x = SealedText{}
-	mi := &file_holdfast_journal_v1_record_proto_msgTypes[7]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *SealedText) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*SealedText) ProtoMessage() {}
-
-func (x *SealedText) ProtoReflect() protoreflect.Message {
-	mi := &file_holdfast_journal_v1_record_proto_msgTypes[7]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use SealedText.ProtoReflect.Descriptor instead.
-func (*SealedText) Descriptor() ([]byte, []int) {
-	return file_holdfast_journal_v1_record_proto_rawDescGZIP(), []int{7}
-}
-
-func (x *SealedText) GetMessageId() string {
-	if x != nil {
-		return x.MessageId
-	}
-	return ""
-}
-
-func (x *SealedText) GetKeyDay() int64 {
-	if x != nil {
-		return x.KeyDay
-	}
-	return 0
-}
-
-func (x *SealedText) GetSealed() []byte {
-	if x != nil {
-		return x.Sealed
-	}
-	return nil
-}
-
 var File_holdfast_journal_v1_record_proto protoreflect.FileDescriptor
 
 const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"\n" +
-	" holdfast/journal/v1/record.proto\x12\x13holdfast.journal.v1\x1a!holdfast/journal/v1/account.proto\x1a#holdfast/journal/v1/connector.proto\x1a&holdfast/journal/v1/conversation.proto\x1a\x1eholdfast/journal/v1/lane.proto\x1a&holdfast/journal/v1/organization.proto\"\x9c\x03\n" +
+	" holdfast/journal/v1/record.proto\x12\x13holdfast.journal.v1\x1a!holdfast/journal/v1/account.proto\x1a#holdfast/journal/v1/connector.proto\x1a&holdfast/journal/v1/conversation.proto\x1a\x1fholdfast/journal/v1/inbox.proto\x1a!holdfast/journal/v1/janitor.proto\x1a\x1eholdfast/journal/v1/lane.proto\x1a&holdfast/journal/v1/organization.proto\x1a\x1eholdfast/journal/v1/text.proto\"\x9c\x03\n" +
 	"\x06Record\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\x04R\aversion\x12+\n" +
 	"\x11previous_sequence\x18\x02 \x01(\x04R\x10previousSequence\x122\n" +
@@ -1190,7 +1411,7 @@ const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"deadlineMs\x129\n" +
 	"\bsnapshot\x18\b \x01(\v2\x1d.holdfast.journal.v1.SnapshotR\bsnapshot\x12\x1d\n" +
 	"\n" +
-	"text_count\x18\t \x01(\rR\ttextCount\"\xf0\x12\n" +
+	"text_count\x18\t \x01(\rR\ttextCount\"\xcf\x1e\n" +
 	"\x05Event\x12\x13\n" +
 	"\x05at_ms\x18\x01 \x01(\x03R\x04atMs\x12K\n" +
 	"\x0emessage_stored\x18\x02 \x01(\v2\".holdfast.journal.v1.MessageStoredH\x00R\rmessageStored\x12/\n" +
@@ -1200,7 +1421,13 @@ const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"\x13conversation_opened\x18\x06 \x01(\v2!.holdfast.journal.v1.ConversationH\x00R\x12conversationOpened\x12N\n" +
 	"\x0fretry_requested\x18\a \x01(\v2#.holdfast.journal.v1.RetryRequestedH\x00R\x0eretryRequested\x12K\n" +
 	"\x0ereply_promoted\x18\b \x01(\v2\".holdfast.journal.v1.ReplyPromotedH\x00R\rreplyPromoted\x12f\n" +
-	"\x1achannel_membership_changed\x18\t \x01(\v2&.holdfast.journal.v1.ChannelMembershipH\x00R\x18channelMembershipChanged\x12T\n" +
+	"\x1achannel_membership_changed\x18\t \x01(\v2&.holdfast.journal.v1.ChannelMembershipH\x00R\x18channelMembershipChanged\x12^\n" +
+	"\x14conversation_changed\x18\n" +
+	" \x01(\v2).holdfast.journal.v1.ConversationSettingsH\x00R\x13conversationChanged\x12K\n" +
+	"\x0emessage_edited\x18\v \x01(\v2\".holdfast.journal.v1.MessageEditedH\x00R\rmessageEdited\x12N\n" +
+	"\x0fmessage_removed\x18\f \x01(\v2#.holdfast.journal.v1.MessageRemovedH\x00R\x0emessageRemoved\x12E\n" +
+	"\freaction_set\x18\r \x01(\v2 .holdfast.journal.v1.ReactionSetH\x00R\vreactionSet\x12H\n" +
+	"\rwake_withheld\x18\x0e \x01(\v2!.holdfast.journal.v1.WakeWithheldH\x00R\fwakeWithheld\x12T\n" +
 	"\x11connector_created\x18\x14 \x01(\v2%.holdfast.journal.v1.ConnectorCreatedH\x00R\x10connectorCreated\x12L\n" +
 	"\x11setup_code_issued\x18\x15 \x01(\v2\x1e.holdfast.journal.v1.SetupCodeH\x00R\x0fsetupCodeIssued\x12I\n" +
 	"\x10connector_paired\x18\x16 \x01(\v2\x1c.holdfast.journal.v1.PairingH\x00R\x0fconnectorPaired\x12W\n" +
@@ -1224,8 +1451,24 @@ const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"\vinvite_used\x180 \x01(\v2\x1f.holdfast.journal.v1.InviteUsedH\x00R\n" +
 	"inviteUsed\x12E\n" +
 	"\frole_changed\x181 \x01(\v2 .holdfast.journal.v1.RoleChangedH\x00R\vroleChanged\x12K\n" +
-	"\x0emember_removed\x182 \x01(\v2\".holdfast.journal.v1.MemberRemovedH\x00R\rmemberRemovedB\x06\n" +
-	"\x04body\"\xfc\x03\n" +
+	"\x0emember_removed\x182 \x01(\v2\".holdfast.journal.v1.MemberRemovedH\x00R\rmemberRemoved\x12K\n" +
+	"\x0emember_renamed\x183 \x01(\v2\".holdfast.journal.v1.MemberRenamedH\x00R\rmemberRenamed\x12^\n" +
+	"\x14organization_changed\x184 \x01(\v2).holdfast.journal.v1.OrganizationSettingsH\x00R\x13organizationChanged\x12G\n" +
+	"\x0fproject_changed\x185 \x01(\v2\x1c.holdfast.journal.v1.ProjectH\x00R\x0eprojectChanged\x12f\n" +
+	"\x1aproject_membership_changed\x186 \x01(\v2&.holdfast.journal.v1.ProjectMembershipH\x00R\x18projectMembershipChanged\x12N\n" +
+	"\x0fhistory_expired\x187 \x01(\v2#.holdfast.journal.v1.HistoryExpiredH\x00R\x0ehistoryExpired\x12H\n" +
+	"\x0einvite_revoked\x188 \x01(\v2\x1f.holdfast.journal.v1.InviteUsedH\x00R\rinviteRevoked\x12N\n" +
+	"\x0fprofile_changed\x18< \x01(\v2#.holdfast.journal.v1.ProfileChangedH\x00R\x0eprofileChanged\x12X\n" +
+	"\x15password_reset_issued\x18= \x01(\v2\".holdfast.journal.v1.PasswordResetH\x00R\x13passwordResetIssued\x12H\n" +
+	"\x0fidentity_linked\x18> \x01(\v2\x1d.holdfast.journal.v1.IdentityH\x00R\x0eidentityLinked\x12N\n" +
+	"\x0faccount_deleted\x18? \x01(\v2#.holdfast.journal.v1.AccountDeletedH\x00R\x0eaccountDeleted\x12F\n" +
+	"\rinbox_changed\x18F \x01(\v2\x1f.holdfast.journal.v1.InboxEntryH\x00R\finboxChanged\x12=\n" +
+	"\vchore_added\x18P \x01(\v2\x1a.holdfast.journal.v1.ChoreH\x00R\n" +
+	"choreAdded\x12H\n" +
+	"\rsweep_started\x18Q \x01(\v2!.holdfast.journal.v1.SweepStartedH\x00R\fsweepStarted\x12B\n" +
+	"\vchores_done\x18R \x01(\v2\x1f.holdfast.journal.v1.ChoresDoneH\x00R\n" +
+	"choresDoneB\x06\n" +
+	"\x04body\"\xfb\x04\n" +
 	"\aHandoff\x12\x0e\n" +
 	"\x02to\x18\x01 \x01(\tR\x02to\x12\x16\n" +
 	"\x06number\x18\x02 \x01(\x04R\x06number\x122\n" +
@@ -1235,7 +1478,10 @@ const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"\x13create_organization\x18\x06 \x01(\v2$.holdfast.journal.v1.NewOrganizationH\x00R\x12createOrganization\x12<\n" +
 	"\thand_over\x18\a \x01(\v2\x1d.holdfast.journal.v1.HandoverH\x00R\bhandOver\x127\n" +
 	"\x04open\x18\b \x01(\v2!.holdfast.journal.v1.ConversationH\x00R\x04open\x12>\n" +
-	"\x05leave\x18\t \x01(\v2&.holdfast.journal.v1.ChannelMembershipH\x00R\x05leaveB\x06\n" +
+	"\x05leave\x18\t \x01(\v2&.holdfast.journal.v1.ChannelMembershipH\x00R\x05leave\x12I\n" +
+	"\rrename_member\x18\n" +
+	" \x01(\v2\".holdfast.journal.v1.MemberRenamedH\x00R\frenameMember\x122\n" +
+	"\x05chore\x18\v \x01(\v2\x1a.holdfast.journal.v1.ChoreH\x00R\x05choreB\x06\n" +
 	"\x04body\"2\n" +
 	"\x04Mark\x12\x12\n" +
 	"\x04peer\x18\x01 \x01(\tR\x04peer\x12\x16\n" +
@@ -1248,17 +1494,7 @@ const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"\bDecision\x122\n" +
 	"\x06events\x18\x01 \x03(\v2\x1a.holdfast.journal.v1.EventR\x06events\x128\n" +
 	"\bhandoffs\x18\x02 \x03(\v2\x1c.holdfast.journal.v1.HandoffR\bhandoffs\x12/\n" +
-	"\x05texts\x18\x03 \x03(\v2\x19.holdfast.journal.v1.TextR\x05texts\"9\n" +
-	"\x04Text\x12\x1d\n" +
-	"\n" +
-	"message_id\x18\x01 \x01(\tR\tmessageId\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text\"\\\n" +
-	"\n" +
-	"SealedText\x12\x1d\n" +
-	"\n" +
-	"message_id\x18\x01 \x01(\tR\tmessageId\x12\x17\n" +
-	"\akey_day\x18\x02 \x01(\x03R\x06keyDay\x12\x16\n" +
-	"\x06sealed\x18\x03 \x01(\fR\x06sealedB\xdb\x01\n" +
+	"\x05texts\x18\x03 \x03(\v2\x19.holdfast.journal.v1.TextR\x05textsB\xdb\x01\n" +
 	"\x17com.holdfast.journal.v1B\vRecordProtoP\x01ZEgithub.com/holdfast-chat/holdfast/proto/holdfast/journal/v1;journalv1\xa2\x02\x03HJX\xaa\x02\x13Holdfast.Journal.V1\xca\x02\x13Holdfast\\Journal\\V1\xe2\x02\x1fHoldfast\\Journal\\V1\\GPBMetadata\xea\x02\x15Holdfast::Journal::V1b\x06proto3"
 
 var (
@@ -1273,49 +1509,66 @@ func file_holdfast_journal_v1_record_proto_rawDescGZIP() []byte {
 	return file_holdfast_journal_v1_record_proto_rawDescData
 }
 
-var file_holdfast_journal_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_holdfast_journal_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_holdfast_journal_v1_record_proto_goTypes = []any{
-	(*Record)(nil),              // 0: holdfast.journal.v1.Record
-	(*Event)(nil),               // 1: holdfast.journal.v1.Event
-	(*Handoff)(nil),             // 2: holdfast.journal.v1.Handoff
-	(*Mark)(nil),                // 3: holdfast.journal.v1.Mark
-	(*Snapshot)(nil),            // 4: holdfast.journal.v1.Snapshot
-	(*Decision)(nil),            // 5: holdfast.journal.v1.Decision
-	(*Text)(nil),                // 6: holdfast.journal.v1.Text
-	(*SealedText)(nil),          // 7: holdfast.journal.v1.SealedText
-	(*MessageStored)(nil),       // 8: holdfast.journal.v1.MessageStored
-	(*Step)(nil),                // 9: holdfast.journal.v1.Step
-	(*Route)(nil),               // 10: holdfast.journal.v1.Route
-	(*Link)(nil),                // 11: holdfast.journal.v1.Link
-	(*Conversation)(nil),        // 12: holdfast.journal.v1.Conversation
-	(*RetryRequested)(nil),      // 13: holdfast.journal.v1.RetryRequested
-	(*ReplyPromoted)(nil),       // 14: holdfast.journal.v1.ReplyPromoted
-	(*ChannelMembership)(nil),   // 15: holdfast.journal.v1.ChannelMembership
-	(*ConnectorCreated)(nil),    // 16: holdfast.journal.v1.ConnectorCreated
-	(*SetupCode)(nil),           // 17: holdfast.journal.v1.SetupCode
-	(*Pairing)(nil),             // 18: holdfast.journal.v1.Pairing
-	(*FoundIncompatible)(nil),   // 19: holdfast.journal.v1.FoundIncompatible
-	(*SocketOpened)(nil),        // 20: holdfast.journal.v1.SocketOpened
-	(*AgentsAnnounced)(nil),     // 21: holdfast.journal.v1.AgentsAnnounced
-	(*SocketReady)(nil),         // 22: holdfast.journal.v1.SocketReady
-	(*SocketClosed)(nil),        // 23: holdfast.journal.v1.SocketClosed
-	(*ConnectorRenamed)(nil),    // 24: holdfast.journal.v1.ConnectorRenamed
-	(*ConnectorRevoked)(nil),    // 25: holdfast.journal.v1.ConnectorRevoked
-	(*Handover)(nil),            // 26: holdfast.journal.v1.Handover
-	(*AgentShared)(nil),         // 27: holdfast.journal.v1.AgentShared
-	(*Installation)(nil),        // 28: holdfast.journal.v1.Installation
-	(*Profile)(nil),             // 29: holdfast.journal.v1.Profile
-	(*Token)(nil),               // 30: holdfast.journal.v1.Token
-	(*OrganizationCreated)(nil), // 31: holdfast.journal.v1.OrganizationCreated
-	(*Member)(nil),              // 32: holdfast.journal.v1.Member
-	(*TokensRevoked)(nil),       // 33: holdfast.journal.v1.TokensRevoked
-	(*PasswordChanged)(nil),     // 34: holdfast.journal.v1.PasswordChanged
-	(*Invite)(nil),              // 35: holdfast.journal.v1.Invite
-	(*InviteUsed)(nil),          // 36: holdfast.journal.v1.InviteUsed
-	(*RoleChanged)(nil),         // 37: holdfast.journal.v1.RoleChanged
-	(*MemberRemoved)(nil),       // 38: holdfast.journal.v1.MemberRemoved
-	(*NewAccount)(nil),          // 39: holdfast.journal.v1.NewAccount
-	(*NewOrganization)(nil),     // 40: holdfast.journal.v1.NewOrganization
+	(*Record)(nil),               // 0: holdfast.journal.v1.Record
+	(*Event)(nil),                // 1: holdfast.journal.v1.Event
+	(*Handoff)(nil),              // 2: holdfast.journal.v1.Handoff
+	(*Mark)(nil),                 // 3: holdfast.journal.v1.Mark
+	(*Snapshot)(nil),             // 4: holdfast.journal.v1.Snapshot
+	(*Decision)(nil),             // 5: holdfast.journal.v1.Decision
+	(*MessageStored)(nil),        // 6: holdfast.journal.v1.MessageStored
+	(*Step)(nil),                 // 7: holdfast.journal.v1.Step
+	(*Route)(nil),                // 8: holdfast.journal.v1.Route
+	(*Link)(nil),                 // 9: holdfast.journal.v1.Link
+	(*Conversation)(nil),         // 10: holdfast.journal.v1.Conversation
+	(*RetryRequested)(nil),       // 11: holdfast.journal.v1.RetryRequested
+	(*ReplyPromoted)(nil),        // 12: holdfast.journal.v1.ReplyPromoted
+	(*ChannelMembership)(nil),    // 13: holdfast.journal.v1.ChannelMembership
+	(*ConversationSettings)(nil), // 14: holdfast.journal.v1.ConversationSettings
+	(*MessageEdited)(nil),        // 15: holdfast.journal.v1.MessageEdited
+	(*MessageRemoved)(nil),       // 16: holdfast.journal.v1.MessageRemoved
+	(*ReactionSet)(nil),          // 17: holdfast.journal.v1.ReactionSet
+	(*WakeWithheld)(nil),         // 18: holdfast.journal.v1.WakeWithheld
+	(*ConnectorCreated)(nil),     // 19: holdfast.journal.v1.ConnectorCreated
+	(*SetupCode)(nil),            // 20: holdfast.journal.v1.SetupCode
+	(*Pairing)(nil),              // 21: holdfast.journal.v1.Pairing
+	(*FoundIncompatible)(nil),    // 22: holdfast.journal.v1.FoundIncompatible
+	(*SocketOpened)(nil),         // 23: holdfast.journal.v1.SocketOpened
+	(*AgentsAnnounced)(nil),      // 24: holdfast.journal.v1.AgentsAnnounced
+	(*SocketReady)(nil),          // 25: holdfast.journal.v1.SocketReady
+	(*SocketClosed)(nil),         // 26: holdfast.journal.v1.SocketClosed
+	(*ConnectorRenamed)(nil),     // 27: holdfast.journal.v1.ConnectorRenamed
+	(*ConnectorRevoked)(nil),     // 28: holdfast.journal.v1.ConnectorRevoked
+	(*Handover)(nil),             // 29: holdfast.journal.v1.Handover
+	(*AgentShared)(nil),          // 30: holdfast.journal.v1.AgentShared
+	(*Installation)(nil),         // 31: holdfast.journal.v1.Installation
+	(*Profile)(nil),              // 32: holdfast.journal.v1.Profile
+	(*Token)(nil),                // 33: holdfast.journal.v1.Token
+	(*OrganizationCreated)(nil),  // 34: holdfast.journal.v1.OrganizationCreated
+	(*Member)(nil),               // 35: holdfast.journal.v1.Member
+	(*TokensRevoked)(nil),        // 36: holdfast.journal.v1.TokensRevoked
+	(*PasswordChanged)(nil),      // 37: holdfast.journal.v1.PasswordChanged
+	(*Invite)(nil),               // 38: holdfast.journal.v1.Invite
+	(*InviteUsed)(nil),           // 39: holdfast.journal.v1.InviteUsed
+	(*RoleChanged)(nil),          // 40: holdfast.journal.v1.RoleChanged
+	(*MemberRemoved)(nil),        // 41: holdfast.journal.v1.MemberRemoved
+	(*MemberRenamed)(nil),        // 42: holdfast.journal.v1.MemberRenamed
+	(*OrganizationSettings)(nil), // 43: holdfast.journal.v1.OrganizationSettings
+	(*Project)(nil),              // 44: holdfast.journal.v1.Project
+	(*ProjectMembership)(nil),    // 45: holdfast.journal.v1.ProjectMembership
+	(*HistoryExpired)(nil),       // 46: holdfast.journal.v1.HistoryExpired
+	(*ProfileChanged)(nil),       // 47: holdfast.journal.v1.ProfileChanged
+	(*PasswordReset)(nil),        // 48: holdfast.journal.v1.PasswordReset
+	(*Identity)(nil),             // 49: holdfast.journal.v1.Identity
+	(*AccountDeleted)(nil),       // 50: holdfast.journal.v1.AccountDeleted
+	(*InboxEntry)(nil),           // 51: holdfast.journal.v1.InboxEntry
+	(*Chore)(nil),                // 52: holdfast.journal.v1.Chore
+	(*SweepStarted)(nil),         // 53: holdfast.journal.v1.SweepStarted
+	(*ChoresDone)(nil),           // 54: holdfast.journal.v1.ChoresDone
+	(*NewAccount)(nil),           // 55: holdfast.journal.v1.NewAccount
+	(*NewOrganization)(nil),      // 56: holdfast.journal.v1.NewOrganization
+	(*Text)(nil),                 // 57: holdfast.journal.v1.Text
 }
 var file_holdfast_journal_v1_record_proto_depIdxs = []int32{
 	1,  // 0: holdfast.journal.v1.Record.events:type_name -> holdfast.journal.v1.Event
@@ -1323,55 +1576,76 @@ var file_holdfast_journal_v1_record_proto_depIdxs = []int32{
 	3,  // 2: holdfast.journal.v1.Record.applied:type_name -> holdfast.journal.v1.Mark
 	3,  // 3: holdfast.journal.v1.Record.done:type_name -> holdfast.journal.v1.Mark
 	4,  // 4: holdfast.journal.v1.Record.snapshot:type_name -> holdfast.journal.v1.Snapshot
-	8,  // 5: holdfast.journal.v1.Event.message_stored:type_name -> holdfast.journal.v1.MessageStored
-	9,  // 6: holdfast.journal.v1.Event.step:type_name -> holdfast.journal.v1.Step
-	10, // 7: holdfast.journal.v1.Event.delivery_queued:type_name -> holdfast.journal.v1.Route
-	11, // 8: holdfast.journal.v1.Event.link_changed:type_name -> holdfast.journal.v1.Link
-	12, // 9: holdfast.journal.v1.Event.conversation_opened:type_name -> holdfast.journal.v1.Conversation
-	13, // 10: holdfast.journal.v1.Event.retry_requested:type_name -> holdfast.journal.v1.RetryRequested
-	14, // 11: holdfast.journal.v1.Event.reply_promoted:type_name -> holdfast.journal.v1.ReplyPromoted
-	15, // 12: holdfast.journal.v1.Event.channel_membership_changed:type_name -> holdfast.journal.v1.ChannelMembership
-	16, // 13: holdfast.journal.v1.Event.connector_created:type_name -> holdfast.journal.v1.ConnectorCreated
-	17, // 14: holdfast.journal.v1.Event.setup_code_issued:type_name -> holdfast.journal.v1.SetupCode
-	18, // 15: holdfast.journal.v1.Event.connector_paired:type_name -> holdfast.journal.v1.Pairing
-	19, // 16: holdfast.journal.v1.Event.found_incompatible:type_name -> holdfast.journal.v1.FoundIncompatible
-	20, // 17: holdfast.journal.v1.Event.socket_opened:type_name -> holdfast.journal.v1.SocketOpened
-	21, // 18: holdfast.journal.v1.Event.agents_announced:type_name -> holdfast.journal.v1.AgentsAnnounced
-	22, // 19: holdfast.journal.v1.Event.socket_ready:type_name -> holdfast.journal.v1.SocketReady
-	23, // 20: holdfast.journal.v1.Event.socket_closed:type_name -> holdfast.journal.v1.SocketClosed
-	24, // 21: holdfast.journal.v1.Event.connector_renamed:type_name -> holdfast.journal.v1.ConnectorRenamed
-	25, // 22: holdfast.journal.v1.Event.connector_revoked:type_name -> holdfast.journal.v1.ConnectorRevoked
-	26, // 23: holdfast.journal.v1.Event.connector_handed_over:type_name -> holdfast.journal.v1.Handover
-	27, // 24: holdfast.journal.v1.Event.agent_shared:type_name -> holdfast.journal.v1.AgentShared
-	28, // 25: holdfast.journal.v1.Event.installed:type_name -> holdfast.journal.v1.Installation
-	29, // 26: holdfast.journal.v1.Event.account_created:type_name -> holdfast.journal.v1.Profile
-	30, // 27: holdfast.journal.v1.Event.token_issued:type_name -> holdfast.journal.v1.Token
-	31, // 28: holdfast.journal.v1.Event.organization_created:type_name -> holdfast.journal.v1.OrganizationCreated
-	32, // 29: holdfast.journal.v1.Event.member_joined:type_name -> holdfast.journal.v1.Member
-	33, // 30: holdfast.journal.v1.Event.tokens_revoked:type_name -> holdfast.journal.v1.TokensRevoked
-	34, // 31: holdfast.journal.v1.Event.password_changed:type_name -> holdfast.journal.v1.PasswordChanged
-	35, // 32: holdfast.journal.v1.Event.invite_created:type_name -> holdfast.journal.v1.Invite
-	36, // 33: holdfast.journal.v1.Event.invite_used:type_name -> holdfast.journal.v1.InviteUsed
-	37, // 34: holdfast.journal.v1.Event.role_changed:type_name -> holdfast.journal.v1.RoleChanged
-	38, // 35: holdfast.journal.v1.Event.member_removed:type_name -> holdfast.journal.v1.MemberRemoved
-	10, // 36: holdfast.journal.v1.Handoff.queue:type_name -> holdfast.journal.v1.Route
-	9,  // 37: holdfast.journal.v1.Handoff.report:type_name -> holdfast.journal.v1.Step
-	39, // 38: holdfast.journal.v1.Handoff.create_account:type_name -> holdfast.journal.v1.NewAccount
-	40, // 39: holdfast.journal.v1.Handoff.create_organization:type_name -> holdfast.journal.v1.NewOrganization
-	26, // 40: holdfast.journal.v1.Handoff.hand_over:type_name -> holdfast.journal.v1.Handover
-	12, // 41: holdfast.journal.v1.Handoff.open:type_name -> holdfast.journal.v1.Conversation
-	15, // 42: holdfast.journal.v1.Handoff.leave:type_name -> holdfast.journal.v1.ChannelMembership
-	2,  // 43: holdfast.journal.v1.Snapshot.owed:type_name -> holdfast.journal.v1.Handoff
-	3,  // 44: holdfast.journal.v1.Snapshot.applied:type_name -> holdfast.journal.v1.Mark
-	3,  // 45: holdfast.journal.v1.Snapshot.issued:type_name -> holdfast.journal.v1.Mark
-	1,  // 46: holdfast.journal.v1.Decision.events:type_name -> holdfast.journal.v1.Event
-	2,  // 47: holdfast.journal.v1.Decision.handoffs:type_name -> holdfast.journal.v1.Handoff
-	6,  // 48: holdfast.journal.v1.Decision.texts:type_name -> holdfast.journal.v1.Text
-	49, // [49:49] is the sub-list for method output_type
-	49, // [49:49] is the sub-list for method input_type
-	49, // [49:49] is the sub-list for extension type_name
-	49, // [49:49] is the sub-list for extension extendee
-	0,  // [0:49] is the sub-list for field type_name
+	6,  // 5: holdfast.journal.v1.Event.message_stored:type_name -> holdfast.journal.v1.MessageStored
+	7,  // 6: holdfast.journal.v1.Event.step:type_name -> holdfast.journal.v1.Step
+	8,  // 7: holdfast.journal.v1.Event.delivery_queued:type_name -> holdfast.journal.v1.Route
+	9,  // 8: holdfast.journal.v1.Event.link_changed:type_name -> holdfast.journal.v1.Link
+	10, // 9: holdfast.journal.v1.Event.conversation_opened:type_name -> holdfast.journal.v1.Conversation
+	11, // 10: holdfast.journal.v1.Event.retry_requested:type_name -> holdfast.journal.v1.RetryRequested
+	12, // 11: holdfast.journal.v1.Event.reply_promoted:type_name -> holdfast.journal.v1.ReplyPromoted
+	13, // 12: holdfast.journal.v1.Event.channel_membership_changed:type_name -> holdfast.journal.v1.ChannelMembership
+	14, // 13: holdfast.journal.v1.Event.conversation_changed:type_name -> holdfast.journal.v1.ConversationSettings
+	15, // 14: holdfast.journal.v1.Event.message_edited:type_name -> holdfast.journal.v1.MessageEdited
+	16, // 15: holdfast.journal.v1.Event.message_removed:type_name -> holdfast.journal.v1.MessageRemoved
+	17, // 16: holdfast.journal.v1.Event.reaction_set:type_name -> holdfast.journal.v1.ReactionSet
+	18, // 17: holdfast.journal.v1.Event.wake_withheld:type_name -> holdfast.journal.v1.WakeWithheld
+	19, // 18: holdfast.journal.v1.Event.connector_created:type_name -> holdfast.journal.v1.ConnectorCreated
+	20, // 19: holdfast.journal.v1.Event.setup_code_issued:type_name -> holdfast.journal.v1.SetupCode
+	21, // 20: holdfast.journal.v1.Event.connector_paired:type_name -> holdfast.journal.v1.Pairing
+	22, // 21: holdfast.journal.v1.Event.found_incompatible:type_name -> holdfast.journal.v1.FoundIncompatible
+	23, // 22: holdfast.journal.v1.Event.socket_opened:type_name -> holdfast.journal.v1.SocketOpened
+	24, // 23: holdfast.journal.v1.Event.agents_announced:type_name -> holdfast.journal.v1.AgentsAnnounced
+	25, // 24: holdfast.journal.v1.Event.socket_ready:type_name -> holdfast.journal.v1.SocketReady
+	26, // 25: holdfast.journal.v1.Event.socket_closed:type_name -> holdfast.journal.v1.SocketClosed
+	27, // 26: holdfast.journal.v1.Event.connector_renamed:type_name -> holdfast.journal.v1.ConnectorRenamed
+	28, // 27: holdfast.journal.v1.Event.connector_revoked:type_name -> holdfast.journal.v1.ConnectorRevoked
+	29, // 28: holdfast.journal.v1.Event.connector_handed_over:type_name -> holdfast.journal.v1.Handover
+	30, // 29: holdfast.journal.v1.Event.agent_shared:type_name -> holdfast.journal.v1.AgentShared
+	31, // 30: holdfast.journal.v1.Event.installed:type_name -> holdfast.journal.v1.Installation
+	32, // 31: holdfast.journal.v1.Event.account_created:type_name -> holdfast.journal.v1.Profile
+	33, // 32: holdfast.journal.v1.Event.token_issued:type_name -> holdfast.journal.v1.Token
+	34, // 33: holdfast.journal.v1.Event.organization_created:type_name -> holdfast.journal.v1.OrganizationCreated
+	35, // 34: holdfast.journal.v1.Event.member_joined:type_name -> holdfast.journal.v1.Member
+	36, // 35: holdfast.journal.v1.Event.tokens_revoked:type_name -> holdfast.journal.v1.TokensRevoked
+	37, // 36: holdfast.journal.v1.Event.password_changed:type_name -> holdfast.journal.v1.PasswordChanged
+	38, // 37: holdfast.journal.v1.Event.invite_created:type_name -> holdfast.journal.v1.Invite
+	39, // 38: holdfast.journal.v1.Event.invite_used:type_name -> holdfast.journal.v1.InviteUsed
+	40, // 39: holdfast.journal.v1.Event.role_changed:type_name -> holdfast.journal.v1.RoleChanged
+	41, // 40: holdfast.journal.v1.Event.member_removed:type_name -> holdfast.journal.v1.MemberRemoved
+	42, // 41: holdfast.journal.v1.Event.member_renamed:type_name -> holdfast.journal.v1.MemberRenamed
+	43, // 42: holdfast.journal.v1.Event.organization_changed:type_name -> holdfast.journal.v1.OrganizationSettings
+	44, // 43: holdfast.journal.v1.Event.project_changed:type_name -> holdfast.journal.v1.Project
+	45, // 44: holdfast.journal.v1.Event.project_membership_changed:type_name -> holdfast.journal.v1.ProjectMembership
+	46, // 45: holdfast.journal.v1.Event.history_expired:type_name -> holdfast.journal.v1.HistoryExpired
+	39, // 46: holdfast.journal.v1.Event.invite_revoked:type_name -> holdfast.journal.v1.InviteUsed
+	47, // 47: holdfast.journal.v1.Event.profile_changed:type_name -> holdfast.journal.v1.ProfileChanged
+	48, // 48: holdfast.journal.v1.Event.password_reset_issued:type_name -> holdfast.journal.v1.PasswordReset
+	49, // 49: holdfast.journal.v1.Event.identity_linked:type_name -> holdfast.journal.v1.Identity
+	50, // 50: holdfast.journal.v1.Event.account_deleted:type_name -> holdfast.journal.v1.AccountDeleted
+	51, // 51: holdfast.journal.v1.Event.inbox_changed:type_name -> holdfast.journal.v1.InboxEntry
+	52, // 52: holdfast.journal.v1.Event.chore_added:type_name -> holdfast.journal.v1.Chore
+	53, // 53: holdfast.journal.v1.Event.sweep_started:type_name -> holdfast.journal.v1.SweepStarted
+	54, // 54: holdfast.journal.v1.Event.chores_done:type_name -> holdfast.journal.v1.ChoresDone
+	8,  // 55: holdfast.journal.v1.Handoff.queue:type_name -> holdfast.journal.v1.Route
+	7,  // 56: holdfast.journal.v1.Handoff.report:type_name -> holdfast.journal.v1.Step
+	55, // 57: holdfast.journal.v1.Handoff.create_account:type_name -> holdfast.journal.v1.NewAccount
+	56, // 58: holdfast.journal.v1.Handoff.create_organization:type_name -> holdfast.journal.v1.NewOrganization
+	29, // 59: holdfast.journal.v1.Handoff.hand_over:type_name -> holdfast.journal.v1.Handover
+	10, // 60: holdfast.journal.v1.Handoff.open:type_name -> holdfast.journal.v1.Conversation
+	13, // 61: holdfast.journal.v1.Handoff.leave:type_name -> holdfast.journal.v1.ChannelMembership
+	42, // 62: holdfast.journal.v1.Handoff.rename_member:type_name -> holdfast.journal.v1.MemberRenamed
+	52, // 63: holdfast.journal.v1.Handoff.chore:type_name -> holdfast.journal.v1.Chore
+	2,  // 64: holdfast.journal.v1.Snapshot.owed:type_name -> holdfast.journal.v1.Handoff
+	3,  // 65: holdfast.journal.v1.Snapshot.applied:type_name -> holdfast.journal.v1.Mark
+	3,  // 66: holdfast.journal.v1.Snapshot.issued:type_name -> holdfast.journal.v1.Mark
+	1,  // 67: holdfast.journal.v1.Decision.events:type_name -> holdfast.journal.v1.Event
+	2,  // 68: holdfast.journal.v1.Decision.handoffs:type_name -> holdfast.journal.v1.Handoff
+	57, // 69: holdfast.journal.v1.Decision.texts:type_name -> holdfast.journal.v1.Text
+	70, // [70:70] is the sub-list for method output_type
+	70, // [70:70] is the sub-list for method input_type
+	70, // [70:70] is the sub-list for extension type_name
+	70, // [70:70] is the sub-list for extension extendee
+	0,  // [0:70] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_journal_v1_record_proto_init() }
@@ -1382,8 +1656,11 @@ func file_holdfast_journal_v1_record_proto_init() {
 	file_holdfast_journal_v1_account_proto_init()
 	file_holdfast_journal_v1_connector_proto_init()
 	file_holdfast_journal_v1_conversation_proto_init()
+	file_holdfast_journal_v1_inbox_proto_init()
+	file_holdfast_journal_v1_janitor_proto_init()
 	file_holdfast_journal_v1_lane_proto_init()
 	file_holdfast_journal_v1_organization_proto_init()
+	file_holdfast_journal_v1_text_proto_init()
 	file_holdfast_journal_v1_record_proto_msgTypes[1].OneofWrappers = []any{
 		(*Event_MessageStored)(nil),
 		(*Event_Step)(nil),
@@ -1393,6 +1670,11 @@ func file_holdfast_journal_v1_record_proto_init() {
 		(*Event_RetryRequested)(nil),
 		(*Event_ReplyPromoted)(nil),
 		(*Event_ChannelMembershipChanged)(nil),
+		(*Event_ConversationChanged)(nil),
+		(*Event_MessageEdited)(nil),
+		(*Event_MessageRemoved)(nil),
+		(*Event_ReactionSet)(nil),
+		(*Event_WakeWithheld)(nil),
 		(*Event_ConnectorCreated)(nil),
 		(*Event_SetupCodeIssued)(nil),
 		(*Event_ConnectorPaired)(nil),
@@ -1416,6 +1698,20 @@ func file_holdfast_journal_v1_record_proto_init() {
 		(*Event_InviteUsed)(nil),
 		(*Event_RoleChanged)(nil),
 		(*Event_MemberRemoved)(nil),
+		(*Event_MemberRenamed)(nil),
+		(*Event_OrganizationChanged)(nil),
+		(*Event_ProjectChanged)(nil),
+		(*Event_ProjectMembershipChanged)(nil),
+		(*Event_HistoryExpired)(nil),
+		(*Event_InviteRevoked)(nil),
+		(*Event_ProfileChanged)(nil),
+		(*Event_PasswordResetIssued)(nil),
+		(*Event_IdentityLinked)(nil),
+		(*Event_AccountDeleted)(nil),
+		(*Event_InboxChanged)(nil),
+		(*Event_ChoreAdded)(nil),
+		(*Event_SweepStarted)(nil),
+		(*Event_ChoresDone)(nil),
 	}
 	file_holdfast_journal_v1_record_proto_msgTypes[2].OneofWrappers = []any{
 		(*Handoff_Queue)(nil),
@@ -1425,6 +1721,8 @@ func file_holdfast_journal_v1_record_proto_init() {
 		(*Handoff_HandOver)(nil),
 		(*Handoff_Open)(nil),
 		(*Handoff_Leave)(nil),
+		(*Handoff_RenameMember)(nil),
+		(*Handoff_Chore)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1432,7 +1730,7 @@ func file_holdfast_journal_v1_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_holdfast_journal_v1_record_proto_rawDesc), len(file_holdfast_journal_v1_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -56,6 +56,18 @@ const (
 	AccountServiceRevokeTokenProcedure = "/holdfast.v1.AccountService/RevokeToken"
 	// AccountServiceGetSelfProcedure is the fully-qualified name of the AccountService's GetSelf RPC.
 	AccountServiceGetSelfProcedure = "/holdfast.v1.AccountService/GetSelf"
+	// AccountServiceGetServerProcedure is the fully-qualified name of the AccountService's GetServer
+	// RPC.
+	AccountServiceGetServerProcedure = "/holdfast.v1.AccountService/GetServer"
+	// AccountServiceUpdateProfileProcedure is the fully-qualified name of the AccountService's
+	// UpdateProfile RPC.
+	AccountServiceUpdateProfileProcedure = "/holdfast.v1.AccountService/UpdateProfile"
+	// AccountServiceResetPasswordProcedure is the fully-qualified name of the AccountService's
+	// ResetPassword RPC.
+	AccountServiceResetPasswordProcedure = "/holdfast.v1.AccountService/ResetPassword"
+	// AccountServiceDeleteAccountProcedure is the fully-qualified name of the AccountService's
+	// DeleteAccount RPC.
+	AccountServiceDeleteAccountProcedure = "/holdfast.v1.AccountService/DeleteAccount"
 )
 
 // AccountServiceClient is a client for the holdfast.v1.AccountService service.
@@ -77,6 +89,14 @@ type AccountServiceClient interface {
 	RevokeToken(context.Context, *v1.RevokeTokenRequest) (*v1.RevokeTokenResponse, error)
 	// Says whose token this is.
 	GetSelf(context.Context, *v1.GetSelfRequest) (*v1.GetSelfResponse, error)
+	// Says what an app must know before anyone is signed in. It needs no token.
+	GetServer(context.Context, *v1.GetServerRequest) (*v1.GetServerResponse, error)
+	// Changes the caller's name, in all their organizations.
+	UpdateProfile(context.Context, *v1.UpdateProfileRequest) (*v1.UpdateProfileResponse, error)
+	// Spends a reset code on a new password, ends every token, and signs in. It needs no token.
+	ResetPassword(context.Context, *v1.ResetPasswordRequest) (*v1.ResetPasswordResponse, error)
+	// Leaves every organization and ends the caller's account for good.
+	DeleteAccount(context.Context, *v1.DeleteAccountRequest) (*v1.DeleteAccountResponse, error)
 }
 
 // NewAccountServiceClient constructs a client for the holdfast.v1.AccountService service. By
@@ -146,6 +166,31 @@ func NewAccountServiceClient(httpClient connect.HTTPClient, baseURL string, opts
 			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 			connect.WithClientOptions(opts...),
 		),
+		getServer: connect.NewClient[v1.GetServerRequest, v1.GetServerResponse](
+			httpClient,
+			baseURL+AccountServiceGetServerProcedure,
+			connect.WithSchema(accountServiceMethods.ByName("GetServer")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		updateProfile: connect.NewClient[v1.UpdateProfileRequest, v1.UpdateProfileResponse](
+			httpClient,
+			baseURL+AccountServiceUpdateProfileProcedure,
+			connect.WithSchema(accountServiceMethods.ByName("UpdateProfile")),
+			connect.WithClientOptions(opts...),
+		),
+		resetPassword: connect.NewClient[v1.ResetPasswordRequest, v1.ResetPasswordResponse](
+			httpClient,
+			baseURL+AccountServiceResetPasswordProcedure,
+			connect.WithSchema(accountServiceMethods.ByName("ResetPassword")),
+			connect.WithClientOptions(opts...),
+		),
+		deleteAccount: connect.NewClient[v1.DeleteAccountRequest, v1.DeleteAccountResponse](
+			httpClient,
+			baseURL+AccountServiceDeleteAccountProcedure,
+			connect.WithSchema(accountServiceMethods.ByName("DeleteAccount")),
+			connect.WithClientOptions(opts...),
+		),
 	}
 }
 
@@ -160,6 +205,10 @@ type accountServiceClient struct {
 	listTokens     *connect.Client[v1.ListTokensRequest, v1.ListTokensResponse]
 	revokeToken    *connect.Client[v1.RevokeTokenRequest, v1.RevokeTokenResponse]
 	getSelf        *connect.Client[v1.GetSelfRequest, v1.GetSelfResponse]
+	getServer      *connect.Client[v1.GetServerRequest, v1.GetServerResponse]
+	updateProfile  *connect.Client[v1.UpdateProfileRequest, v1.UpdateProfileResponse]
+	resetPassword  *connect.Client[v1.ResetPasswordRequest, v1.ResetPasswordResponse]
+	deleteAccount  *connect.Client[v1.DeleteAccountRequest, v1.DeleteAccountResponse]
 }
 
 // Setup calls holdfast.v1.AccountService.Setup.
@@ -243,6 +292,42 @@ func (c *accountServiceClient) GetSelf(ctx context.Context, req *v1.GetSelfReque
 	return nil, err
 }
 
+// GetServer calls holdfast.v1.AccountService.GetServer.
+func (c *accountServiceClient) GetServer(ctx context.Context, req *v1.GetServerRequest) (*v1.GetServerResponse, error) {
+	response, err := c.getServer.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// UpdateProfile calls holdfast.v1.AccountService.UpdateProfile.
+func (c *accountServiceClient) UpdateProfile(ctx context.Context, req *v1.UpdateProfileRequest) (*v1.UpdateProfileResponse, error) {
+	response, err := c.updateProfile.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// ResetPassword calls holdfast.v1.AccountService.ResetPassword.
+func (c *accountServiceClient) ResetPassword(ctx context.Context, req *v1.ResetPasswordRequest) (*v1.ResetPasswordResponse, error) {
+	response, err := c.resetPassword.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// DeleteAccount calls holdfast.v1.AccountService.DeleteAccount.
+func (c *accountServiceClient) DeleteAccount(ctx context.Context, req *v1.DeleteAccountRequest) (*v1.DeleteAccountResponse, error) {
+	response, err := c.deleteAccount.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
 // AccountServiceHandler is an implementation of the holdfast.v1.AccountService service.
 type AccountServiceHandler interface {
 	// Creates the first Owner and their organization. It needs no bearer token, and works once.
@@ -262,6 +347,14 @@ type AccountServiceHandler interface {
 	RevokeToken(context.Context, *v1.RevokeTokenRequest) (*v1.RevokeTokenResponse, error)
 	// Says whose token this is.
 	GetSelf(context.Context, *v1.GetSelfRequest) (*v1.GetSelfResponse, error)
+	// Says what an app must know before anyone is signed in. It needs no token.
+	GetServer(context.Context, *v1.GetServerRequest) (*v1.GetServerResponse, error)
+	// Changes the caller's name, in all their organizations.
+	UpdateProfile(context.Context, *v1.UpdateProfileRequest) (*v1.UpdateProfileResponse, error)
+	// Spends a reset code on a new password, ends every token, and signs in. It needs no token.
+	ResetPassword(context.Context, *v1.ResetPasswordRequest) (*v1.ResetPasswordResponse, error)
+	// Leaves every organization and ends the caller's account for good.
+	DeleteAccount(context.Context, *v1.DeleteAccountRequest) (*v1.DeleteAccountResponse, error)
 }
 
 // NewAccountServiceHandler builds an HTTP handler from the service implementation. It returns the
@@ -327,6 +420,31 @@ func NewAccountServiceHandler(svc AccountServiceHandler, opts ...connect.Handler
 		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 		connect.WithHandlerOptions(opts...),
 	)
+	accountServiceGetServerHandler := connect.NewUnaryHandlerSimple(
+		AccountServiceGetServerProcedure,
+		svc.GetServer,
+		connect.WithSchema(accountServiceMethods.ByName("GetServer")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	accountServiceUpdateProfileHandler := connect.NewUnaryHandlerSimple(
+		AccountServiceUpdateProfileProcedure,
+		svc.UpdateProfile,
+		connect.WithSchema(accountServiceMethods.ByName("UpdateProfile")),
+		connect.WithHandlerOptions(opts...),
+	)
+	accountServiceResetPasswordHandler := connect.NewUnaryHandlerSimple(
+		AccountServiceResetPasswordProcedure,
+		svc.ResetPassword,
+		connect.WithSchema(accountServiceMethods.ByName("ResetPassword")),
+		connect.WithHandlerOptions(opts...),
+	)
+	accountServiceDeleteAccountHandler := connect.NewUnaryHandlerSimple(
+		AccountServiceDeleteAccountProcedure,
+		svc.DeleteAccount,
+		connect.WithSchema(accountServiceMethods.ByName("DeleteAccount")),
+		connect.WithHandlerOptions(opts...),
+	)
 	return "/holdfast.v1.AccountService/", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case AccountServiceSetupProcedure:
@@ -347,6 +465,14 @@ func NewAccountServiceHandler(svc AccountServiceHandler, opts ...connect.Handler
 			accountServiceRevokeTokenHandler.ServeHTTP(w, r)
 		case AccountServiceGetSelfProcedure:
 			accountServiceGetSelfHandler.ServeHTTP(w, r)
+		case AccountServiceGetServerProcedure:
+			accountServiceGetServerHandler.ServeHTTP(w, r)
+		case AccountServiceUpdateProfileProcedure:
+			accountServiceUpdateProfileHandler.ServeHTTP(w, r)
+		case AccountServiceResetPasswordProcedure:
+			accountServiceResetPasswordHandler.ServeHTTP(w, r)
+		case AccountServiceDeleteAccountProcedure:
+			accountServiceDeleteAccountHandler.ServeHTTP(w, r)
 		default:
 			http.NotFound(w, r)
 		}
@@ -390,4 +516,20 @@ func (UnimplementedAccountServiceHandler) RevokeToken(context.Context, *v1.Revok
 
 func (UnimplementedAccountServiceHandler) GetSelf(context.Context, *v1.GetSelfRequest) (*v1.GetSelfResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.AccountService.GetSelf is not implemented"))
+}
+
+func (UnimplementedAccountServiceHandler) GetServer(context.Context, *v1.GetServerRequest) (*v1.GetServerResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.AccountService.GetServer is not implemented"))
+}
+
+func (UnimplementedAccountServiceHandler) UpdateProfile(context.Context, *v1.UpdateProfileRequest) (*v1.UpdateProfileResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.AccountService.UpdateProfile is not implemented"))
+}
+
+func (UnimplementedAccountServiceHandler) ResetPassword(context.Context, *v1.ResetPasswordRequest) (*v1.ResetPasswordResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.AccountService.ResetPassword is not implemented"))
+}
+
+func (UnimplementedAccountServiceHandler) DeleteAccount(context.Context, *v1.DeleteAccountRequest) (*v1.DeleteAccountResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.AccountService.DeleteAccount is not implemented"))
 }

@@ -64,6 +64,30 @@ const (
 	// ChatServiceStopDeliveryProcedure is the fully-qualified name of the ChatService's StopDelivery
 	// RPC.
 	ChatServiceStopDeliveryProcedure = "/holdfast.v1.ChatService/StopDelivery"
+	// ChatServiceCreateSessionProcedure is the fully-qualified name of the ChatService's CreateSession
+	// RPC.
+	ChatServiceCreateSessionProcedure = "/holdfast.v1.ChatService/CreateSession"
+	// ChatServiceGetConversationProcedure is the fully-qualified name of the ChatService's
+	// GetConversation RPC.
+	ChatServiceGetConversationProcedure = "/holdfast.v1.ChatService/GetConversation"
+	// ChatServiceUpdateConversationProcedure is the fully-qualified name of the ChatService's
+	// UpdateConversation RPC.
+	ChatServiceUpdateConversationProcedure = "/holdfast.v1.ChatService/UpdateConversation"
+	// ChatServiceEditMessageProcedure is the fully-qualified name of the ChatService's EditMessage RPC.
+	ChatServiceEditMessageProcedure = "/holdfast.v1.ChatService/EditMessage"
+	// ChatServiceRemoveMessageProcedure is the fully-qualified name of the ChatService's RemoveMessage
+	// RPC.
+	ChatServiceRemoveMessageProcedure = "/holdfast.v1.ChatService/RemoveMessage"
+	// ChatServiceSetReactionProcedure is the fully-qualified name of the ChatService's SetReaction RPC.
+	ChatServiceSetReactionProcedure = "/holdfast.v1.ChatService/SetReaction"
+	// ChatServiceMarkReadProcedure is the fully-qualified name of the ChatService's MarkRead RPC.
+	ChatServiceMarkReadProcedure = "/holdfast.v1.ChatService/MarkRead"
+	// ChatServiceSetNotificationLevelProcedure is the fully-qualified name of the ChatService's
+	// SetNotificationLevel RPC.
+	ChatServiceSetNotificationLevelProcedure = "/holdfast.v1.ChatService/SetNotificationLevel"
+	// ChatServiceSearchMessagesProcedure is the fully-qualified name of the ChatService's
+	// SearchMessages RPC.
+	ChatServiceSearchMessagesProcedure = "/holdfast.v1.ChatService/SearchMessages"
 )
 
 // ChatServiceClient is a client for the holdfast.v1.ChatService service.
@@ -88,6 +112,21 @@ type ChatServiceClient interface {
 	RetryDelivery(context.Context, *v1.RetryDeliveryRequest) (*v1.RetryDeliveryResponse, error)
 	// Stops a running turn, or withdraws a queued message from its agent.
 	StopDelivery(context.Context, *v1.StopDeliveryRequest) (*v1.StopDeliveryResponse, error)
+	// Starts one more conversation with an agent, beside the General one that OpenDirect gives.
+	CreateSession(context.Context, *v1.CreateSessionRequest) (*v1.CreateSessionResponse, error)
+	GetConversation(context.Context, *v1.GetConversationRequest) (*v1.GetConversationResponse, error)
+	// Changes a session, or a channel for its creator, an Owner or an Admin.
+	UpdateConversation(context.Context, *v1.UpdateConversationRequest) (*v1.UpdateConversationResponse, error)
+	// Changes the text of one of the caller's messages. It wakes nobody.
+	EditMessage(context.Context, *v1.EditMessageRequest) (*v1.EditMessageResponse, error)
+	// Erases a message and its files, and cancels its deliveries. For its author, and for an Owner or Admin
+	// who may read it. A long reply goes with all its parts.
+	RemoveMessage(context.Context, *v1.RemoveMessageRequest) (*v1.RemoveMessageResponse, error)
+	SetReaction(context.Context, *v1.SetReactionRequest) (*v1.SetReactionResponse, error)
+	MarkRead(context.Context, *v1.MarkReadRequest) (*v1.MarkReadResponse, error)
+	SetNotificationLevel(context.Context, *v1.SetNotificationLevelRequest) (*v1.SetNotificationLevelResponse, error)
+	// Searches all that the caller may read, newest first.
+	SearchMessages(context.Context, *v1.SearchMessagesRequest) (*v1.SearchMessagesResponse, error)
 }
 
 // NewChatServiceClient constructs a client for the holdfast.v1.ChatService service. By default, it
@@ -171,22 +210,87 @@ func NewChatServiceClient(httpClient connect.HTTPClient, baseURL string, opts ..
 			connect.WithSchema(chatServiceMethods.ByName("StopDelivery")),
 			connect.WithClientOptions(opts...),
 		),
+		createSession: connect.NewClient[v1.CreateSessionRequest, v1.CreateSessionResponse](
+			httpClient,
+			baseURL+ChatServiceCreateSessionProcedure,
+			connect.WithSchema(chatServiceMethods.ByName("CreateSession")),
+			connect.WithClientOptions(opts...),
+		),
+		getConversation: connect.NewClient[v1.GetConversationRequest, v1.GetConversationResponse](
+			httpClient,
+			baseURL+ChatServiceGetConversationProcedure,
+			connect.WithSchema(chatServiceMethods.ByName("GetConversation")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		updateConversation: connect.NewClient[v1.UpdateConversationRequest, v1.UpdateConversationResponse](
+			httpClient,
+			baseURL+ChatServiceUpdateConversationProcedure,
+			connect.WithSchema(chatServiceMethods.ByName("UpdateConversation")),
+			connect.WithClientOptions(opts...),
+		),
+		editMessage: connect.NewClient[v1.EditMessageRequest, v1.EditMessageResponse](
+			httpClient,
+			baseURL+ChatServiceEditMessageProcedure,
+			connect.WithSchema(chatServiceMethods.ByName("EditMessage")),
+			connect.WithClientOptions(opts...),
+		),
+		removeMessage: connect.NewClient[v1.RemoveMessageRequest, v1.RemoveMessageResponse](
+			httpClient,
+			baseURL+ChatServiceRemoveMessageProcedure,
+			connect.WithSchema(chatServiceMethods.ByName("RemoveMessage")),
+			connect.WithClientOptions(opts...),
+		),
+		setReaction: connect.NewClient[v1.SetReactionRequest, v1.SetReactionResponse](
+			httpClient,
+			baseURL+ChatServiceSetReactionProcedure,
+			connect.WithSchema(chatServiceMethods.ByName("SetReaction")),
+			connect.WithClientOptions(opts...),
+		),
+		markRead: connect.NewClient[v1.MarkReadRequest, v1.MarkReadResponse](
+			httpClient,
+			baseURL+ChatServiceMarkReadProcedure,
+			connect.WithSchema(chatServiceMethods.ByName("MarkRead")),
+			connect.WithClientOptions(opts...),
+		),
+		setNotificationLevel: connect.NewClient[v1.SetNotificationLevelRequest, v1.SetNotificationLevelResponse](
+			httpClient,
+			baseURL+ChatServiceSetNotificationLevelProcedure,
+			connect.WithSchema(chatServiceMethods.ByName("SetNotificationLevel")),
+			connect.WithClientOptions(opts...),
+		),
+		searchMessages: connect.NewClient[v1.SearchMessagesRequest, v1.SearchMessagesResponse](
+			httpClient,
+			baseURL+ChatServiceSearchMessagesProcedure,
+			connect.WithSchema(chatServiceMethods.ByName("SearchMessages")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
 	}
 }
 
 // chatServiceClient implements ChatServiceClient.
 type chatServiceClient struct {
-	openDirect          *connect.Client[v1.OpenDirectRequest, v1.OpenDirectResponse]
-	createChannel       *connect.Client[v1.CreateChannelRequest, v1.CreateChannelResponse]
-	addChannelMember    *connect.Client[v1.AddChannelMemberRequest, v1.AddChannelMemberResponse]
-	removeChannelMember *connect.Client[v1.RemoveChannelMemberRequest, v1.RemoveChannelMemberResponse]
-	previewMessage      *connect.Client[v1.PreviewMessageRequest, v1.PreviewMessageResponse]
-	listConversations   *connect.Client[v1.ListConversationsRequest, v1.ListConversationsResponse]
-	sendMessage         *connect.Client[v1.SendMessageRequest, v1.SendMessageResponse]
-	listMessages        *connect.Client[v1.ListMessagesRequest, v1.ListMessagesResponse]
-	traceMessage        *connect.Client[v1.TraceMessageRequest, v1.TraceMessageResponse]
-	retryDelivery       *connect.Client[v1.RetryDeliveryRequest, v1.RetryDeliveryResponse]
-	stopDelivery        *connect.Client[v1.StopDeliveryRequest, v1.StopDeliveryResponse]
+	openDirect           *connect.Client[v1.OpenDirectRequest, v1.OpenDirectResponse]
+	createChannel        *connect.Client[v1.CreateChannelRequest, v1.CreateChannelResponse]
+	addChannelMember     *connect.Client[v1.AddChannelMemberRequest, v1.AddChannelMemberResponse]
+	removeChannelMember  *connect.Client[v1.RemoveChannelMemberRequest, v1.RemoveChannelMemberResponse]
+	previewMessage       *connect.Client[v1.PreviewMessageRequest, v1.PreviewMessageResponse]
+	listConversations    *connect.Client[v1.ListConversationsRequest, v1.ListConversationsResponse]
+	sendMessage          *connect.Client[v1.SendMessageRequest, v1.SendMessageResponse]
+	listMessages         *connect.Client[v1.ListMessagesRequest, v1.ListMessagesResponse]
+	traceMessage         *connect.Client[v1.TraceMessageRequest, v1.TraceMessageResponse]
+	retryDelivery        *connect.Client[v1.RetryDeliveryRequest, v1.RetryDeliveryResponse]
+	stopDelivery         *connect.Client[v1.StopDeliveryRequest, v1.StopDeliveryResponse]
+	createSession        *connect.Client[v1.CreateSessionRequest, v1.CreateSessionResponse]
+	getConversation      *connect.Client[v1.GetConversationRequest, v1.GetConversationResponse]
+	updateConversation   *connect.Client[v1.UpdateConversationRequest, v1.UpdateConversationResponse]
+	editMessage          *connect.Client[v1.EditMessageRequest, v1.EditMessageResponse]
+	removeMessage        *connect.Client[v1.RemoveMessageRequest, v1.RemoveMessageResponse]
+	setReaction          *connect.Client[v1.SetReactionRequest, v1.SetReactionResponse]
+	markRead             *connect.Client[v1.MarkReadRequest, v1.MarkReadResponse]
+	setNotificationLevel *connect.Client[v1.SetNotificationLevelRequest, v1.SetNotificationLevelResponse]
+	searchMessages       *connect.Client[v1.SearchMessagesRequest, v1.SearchMessagesResponse]
 }
 
 // OpenDirect calls holdfast.v1.ChatService.OpenDirect.
@@ -288,6 +392,87 @@ func (c *chatServiceClient) StopDelivery(ctx context.Context, req *v1.StopDelive
 	return nil, err
 }
 
+// CreateSession calls holdfast.v1.ChatService.CreateSession.
+func (c *chatServiceClient) CreateSession(ctx context.Context, req *v1.CreateSessionRequest) (*v1.CreateSessionResponse, error) {
+	response, err := c.createSession.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// GetConversation calls holdfast.v1.ChatService.GetConversation.
+func (c *chatServiceClient) GetConversation(ctx context.Context, req *v1.GetConversationRequest) (*v1.GetConversationResponse, error) {
+	response, err := c.getConversation.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// UpdateConversation calls holdfast.v1.ChatService.UpdateConversation.
+func (c *chatServiceClient) UpdateConversation(ctx context.Context, req *v1.UpdateConversationRequest) (*v1.UpdateConversationResponse, error) {
+	response, err := c.updateConversation.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// EditMessage calls holdfast.v1.ChatService.EditMessage.
+func (c *chatServiceClient) EditMessage(ctx context.Context, req *v1.EditMessageRequest) (*v1.EditMessageResponse, error) {
+	response, err := c.editMessage.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// RemoveMessage calls holdfast.v1.ChatService.RemoveMessage.
+func (c *chatServiceClient) RemoveMessage(ctx context.Context, req *v1.RemoveMessageRequest) (*v1.RemoveMessageResponse, error) {
+	response, err := c.removeMessage.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// SetReaction calls holdfast.v1.ChatService.SetReaction.
+func (c *chatServiceClient) SetReaction(ctx context.Context, req *v1.SetReactionRequest) (*v1.SetReactionResponse, error) {
+	response, err := c.setReaction.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// MarkRead calls holdfast.v1.ChatService.MarkRead.
+func (c *chatServiceClient) MarkRead(ctx context.Context, req *v1.MarkReadRequest) (*v1.MarkReadResponse, error) {
+	response, err := c.markRead.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// SetNotificationLevel calls holdfast.v1.ChatService.SetNotificationLevel.
+func (c *chatServiceClient) SetNotificationLevel(ctx context.Context, req *v1.SetNotificationLevelRequest) (*v1.SetNotificationLevelResponse, error) {
+	response, err := c.setNotificationLevel.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// SearchMessages calls holdfast.v1.ChatService.SearchMessages.
+func (c *chatServiceClient) SearchMessages(ctx context.Context, req *v1.SearchMessagesRequest) (*v1.SearchMessagesResponse, error) {
+	response, err := c.searchMessages.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
 // ChatServiceHandler is an implementation of the holdfast.v1.ChatService service.
 type ChatServiceHandler interface {
 	// Gives the caller's direct conversation with an agent or a person, and creates it the first time.
@@ -310,6 +495,21 @@ type ChatServiceHandler interface {
 	RetryDelivery(context.Context, *v1.RetryDeliveryRequest) (*v1.RetryDeliveryResponse, error)
 	// Stops a running turn, or withdraws a queued message from its agent.
 	StopDelivery(context.Context, *v1.StopDeliveryRequest) (*v1.StopDeliveryResponse, error)
+	// Starts one more conversation with an agent, beside the General one that OpenDirect gives.
+	CreateSession(context.Context, *v1.CreateSessionRequest) (*v1.CreateSessionResponse, error)
+	GetConversation(context.Context, *v1.GetConversationRequest) (*v1.GetConversationResponse, error)
+	// Changes a session, or a channel for its creator, an Owner or an Admin.
+	UpdateConversation(context.Context, *v1.UpdateConversationRequest) (*v1.UpdateConversationResponse, error)
+	// Changes the text of one of the caller's messages. It wakes nobody.
+	EditMessage(context.Context, *v1.EditMessageRequest) (*v1.EditMessageResponse, error)
+	// Erases a message and its files, and cancels its deliveries. For its author, and for an Owner or Admin
+	// who may read it. A long reply goes with all its parts.
+	RemoveMessage(context.Context, *v1.RemoveMessageRequest) (*v1.RemoveMessageResponse, error)
+	SetReaction(context.Context, *v1.SetReactionRequest) (*v1.SetReactionResponse, error)
+	MarkRead(context.Context, *v1.MarkReadRequest) (*v1.MarkReadResponse, error)
+	SetNotificationLevel(context.Context, *v1.SetNotificationLevelRequest) (*v1.SetNotificationLevelResponse, error)
+	// Searches all that the caller may read, newest first.
+	SearchMessages(context.Context, *v1.SearchMessagesRequest) (*v1.SearchMessagesResponse, error)
 }
 
 // NewChatServiceHandler builds an HTTP handler from the service implementation. It returns the path
@@ -389,6 +589,62 @@ func NewChatServiceHandler(svc ChatServiceHandler, opts ...connect.HandlerOption
 		connect.WithSchema(chatServiceMethods.ByName("StopDelivery")),
 		connect.WithHandlerOptions(opts...),
 	)
+	chatServiceCreateSessionHandler := connect.NewUnaryHandlerSimple(
+		ChatServiceCreateSessionProcedure,
+		svc.CreateSession,
+		connect.WithSchema(chatServiceMethods.ByName("CreateSession")),
+		connect.WithHandlerOptions(opts...),
+	)
+	chatServiceGetConversationHandler := connect.NewUnaryHandlerSimple(
+		ChatServiceGetConversationProcedure,
+		svc.GetConversation,
+		connect.WithSchema(chatServiceMethods.ByName("GetConversation")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	chatServiceUpdateConversationHandler := connect.NewUnaryHandlerSimple(
+		ChatServiceUpdateConversationProcedure,
+		svc.UpdateConversation,
+		connect.WithSchema(chatServiceMethods.ByName("UpdateConversation")),
+		connect.WithHandlerOptions(opts...),
+	)
+	chatServiceEditMessageHandler := connect.NewUnaryHandlerSimple(
+		ChatServiceEditMessageProcedure,
+		svc.EditMessage,
+		connect.WithSchema(chatServiceMethods.ByName("EditMessage")),
+		connect.WithHandlerOptions(opts...),
+	)
+	chatServiceRemoveMessageHandler := connect.NewUnaryHandlerSimple(
+		ChatServiceRemoveMessageProcedure,
+		svc.RemoveMessage,
+		connect.WithSchema(chatServiceMethods.ByName("RemoveMessage")),
+		connect.WithHandlerOptions(opts...),
+	)
+	chatServiceSetReactionHandler := connect.NewUnaryHandlerSimple(
+		ChatServiceSetReactionProcedure,
+		svc.SetReaction,
+		connect.WithSchema(chatServiceMethods.ByName("SetReaction")),
+		connect.WithHandlerOptions(opts...),
+	)
+	chatServiceMarkReadHandler := connect.NewUnaryHandlerSimple(
+		ChatServiceMarkReadProcedure,
+		svc.MarkRead,
+		connect.WithSchema(chatServiceMethods.ByName("MarkRead")),
+		connect.WithHandlerOptions(opts...),
+	)
+	chatServiceSetNotificationLevelHandler := connect.NewUnaryHandlerSimple(
+		ChatServiceSetNotificationLevelProcedure,
+		svc.SetNotificationLevel,
+		connect.WithSchema(chatServiceMethods.ByName("SetNotificationLevel")),
+		connect.WithHandlerOptions(opts...),
+	)
+	chatServiceSearchMessagesHandler := connect.NewUnaryHandlerSimple(
+		ChatServiceSearchMessagesProcedure,
+		svc.SearchMessages,
+		connect.WithSchema(chatServiceMethods.ByName("SearchMessages")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
 	return "/holdfast.v1.ChatService/", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case ChatServiceOpenDirectProcedure:
@@ -413,6 +669,24 @@ func NewChatServiceHandler(svc ChatServiceHandler, opts ...connect.HandlerOption
 			chatServiceRetryDeliveryHandler.ServeHTTP(w, r)
 		case ChatServiceStopDeliveryProcedure:
 			chatServiceStopDeliveryHandler.ServeHTTP(w, r)
+		case ChatServiceCreateSessionProcedure:
+			chatServiceCreateSessionHandler.ServeHTTP(w, r)
+		case ChatServiceGetConversationProcedure:
+			chatServiceGetConversationHandler.ServeHTTP(w, r)
+		case ChatServiceUpdateConversationProcedure:
+			chatServiceUpdateConversationHandler.ServeHTTP(w, r)
+		case ChatServiceEditMessageProcedure:
+			chatServiceEditMessageHandler.ServeHTTP(w, r)
+		case ChatServiceRemoveMessageProcedure:
+			chatServiceRemoveMessageHandler.ServeHTTP(w, r)
+		case ChatServiceSetReactionProcedure:
+			chatServiceSetReactionHandler.ServeHTTP(w, r)
+		case ChatServiceMarkReadProcedure:
+			chatServiceMarkReadHandler.ServeHTTP(w, r)
+		case ChatServiceSetNotificationLevelProcedure:
+			chatServiceSetNotificationLevelHandler.ServeHTTP(w, r)
+		case ChatServiceSearchMessagesProcedure:
+			chatServiceSearchMessagesHandler.ServeHTTP(w, r)
 		default:
 			http.NotFound(w, r)
 		}
@@ -464,4 +738,40 @@ func (UnimplementedChatServiceHandler) RetryDelivery(context.Context, *v1.RetryD
 
 func (UnimplementedChatServiceHandler) StopDelivery(context.Context, *v1.StopDeliveryRequest) (*v1.StopDeliveryResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ChatService.StopDelivery is not implemented"))
+}
+
+func (UnimplementedChatServiceHandler) CreateSession(context.Context, *v1.CreateSessionRequest) (*v1.CreateSessionResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ChatService.CreateSession is not implemented"))
+}
+
+func (UnimplementedChatServiceHandler) GetConversation(context.Context, *v1.GetConversationRequest) (*v1.GetConversationResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ChatService.GetConversation is not implemented"))
+}
+
+func (UnimplementedChatServiceHandler) UpdateConversation(context.Context, *v1.UpdateConversationRequest) (*v1.UpdateConversationResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ChatService.UpdateConversation is not implemented"))
+}
+
+func (UnimplementedChatServiceHandler) EditMessage(context.Context, *v1.EditMessageRequest) (*v1.EditMessageResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ChatService.EditMessage is not implemented"))
+}
+
+func (UnimplementedChatServiceHandler) RemoveMessage(context.Context, *v1.RemoveMessageRequest) (*v1.RemoveMessageResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ChatService.RemoveMessage is not implemented"))
+}
+
+func (UnimplementedChatServiceHandler) SetReaction(context.Context, *v1.SetReactionRequest) (*v1.SetReactionResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ChatService.SetReaction is not implemented"))
+}
+
+func (UnimplementedChatServiceHandler) MarkRead(context.Context, *v1.MarkReadRequest) (*v1.MarkReadResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ChatService.MarkRead is not implemented"))
+}
+
+func (UnimplementedChatServiceHandler) SetNotificationLevel(context.Context, *v1.SetNotificationLevelRequest) (*v1.SetNotificationLevelResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ChatService.SetNotificationLevel is not implemented"))
+}
+
+func (UnimplementedChatServiceHandler) SearchMessages(context.Context, *v1.SearchMessagesRequest) (*v1.SearchMessagesResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.ChatService.SearchMessages is not implemented"))
 }

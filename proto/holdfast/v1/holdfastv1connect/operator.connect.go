@@ -39,6 +39,15 @@ const (
 	// OperatorServiceAddGatewayProcedure is the fully-qualified name of the OperatorService's
 	// AddGateway RPC.
 	OperatorServiceAddGatewayProcedure = "/holdfast.v1.OperatorService/AddGateway"
+	// OperatorServiceIssuePasswordResetProcedure is the fully-qualified name of the OperatorService's
+	// IssuePasswordReset RPC.
+	OperatorServiceIssuePasswordResetProcedure = "/holdfast.v1.OperatorService/IssuePasswordReset"
+	// OperatorServiceListOrganizationsProcedure is the fully-qualified name of the OperatorService's
+	// ListOrganizations RPC.
+	OperatorServiceListOrganizationsProcedure = "/holdfast.v1.OperatorService/ListOrganizations"
+	// OperatorServiceSuspendOrganizationProcedure is the fully-qualified name of the OperatorService's
+	// SuspendOrganization RPC.
+	OperatorServiceSuspendOrganizationProcedure = "/holdfast.v1.OperatorService/SuspendOrganization"
 )
 
 // OperatorServiceClient is a client for the holdfast.v1.OperatorService service.
@@ -47,6 +56,11 @@ type OperatorServiceClient interface {
 	CreateFirstOwner(context.Context, *v1.CreateFirstOwnerRequest) (*v1.CreateFirstOwnerResponse, error)
 	// As ConnectorService.CreateSetupCode, in the name of the first Owner.
 	AddGateway(context.Context, *v1.AddGatewayRequest) (*v1.AddGatewayResponse, error)
+	// Gives a reset link for any account.
+	IssuePasswordReset(context.Context, *v1.IssuePasswordResetRequest) (*v1.IssuePasswordResetResponse, error)
+	ListOrganizations(context.Context, *v1.ListOrganizationsRequest) (*v1.ListOrganizationsResponse, error)
+	// Stops all sending in an organization, or lets it go on.
+	SuspendOrganization(context.Context, *v1.SuspendOrganizationRequest) (*v1.SuspendOrganizationResponse, error)
 }
 
 // NewOperatorServiceClient constructs a client for the holdfast.v1.OperatorService service. By
@@ -72,13 +86,35 @@ func NewOperatorServiceClient(httpClient connect.HTTPClient, baseURL string, opt
 			connect.WithSchema(operatorServiceMethods.ByName("AddGateway")),
 			connect.WithClientOptions(opts...),
 		),
+		issuePasswordReset: connect.NewClient[v1.IssuePasswordResetRequest, v1.IssuePasswordResetResponse](
+			httpClient,
+			baseURL+OperatorServiceIssuePasswordResetProcedure,
+			connect.WithSchema(operatorServiceMethods.ByName("IssuePasswordReset")),
+			connect.WithClientOptions(opts...),
+		),
+		listOrganizations: connect.NewClient[v1.ListOrganizationsRequest, v1.ListOrganizationsResponse](
+			httpClient,
+			baseURL+OperatorServiceListOrganizationsProcedure,
+			connect.WithSchema(operatorServiceMethods.ByName("ListOrganizations")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		suspendOrganization: connect.NewClient[v1.SuspendOrganizationRequest, v1.SuspendOrganizationResponse](
+			httpClient,
+			baseURL+OperatorServiceSuspendOrganizationProcedure,
+			connect.WithSchema(operatorServiceMethods.ByName("SuspendOrganization")),
+			connect.WithClientOptions(opts...),
+		),
 	}
 }
 
 // operatorServiceClient implements OperatorServiceClient.
 type operatorServiceClient struct {
-	createFirstOwner *connect.Client[v1.CreateFirstOwnerRequest, v1.CreateFirstOwnerResponse]
-	addGateway       *connect.Client[v1.AddGatewayRequest, v1.AddGatewayResponse]
+	createFirstOwner    *connect.Client[v1.CreateFirstOwnerRequest, v1.CreateFirstOwnerResponse]
+	addGateway          *connect.Client[v1.AddGatewayRequest, v1.AddGatewayResponse]
+	issuePasswordReset  *connect.Client[v1.IssuePasswordResetRequest, v1.IssuePasswordResetResponse]
+	listOrganizations   *connect.Client[v1.ListOrganizationsRequest, v1.ListOrganizationsResponse]
+	suspendOrganization *connect.Client[v1.SuspendOrganizationRequest, v1.SuspendOrganizationResponse]
 }
 
 // CreateFirstOwner calls holdfast.v1.OperatorService.CreateFirstOwner.
@@ -99,12 +135,44 @@ func (c *operatorServiceClient) AddGateway(ctx context.Context, req *v1.AddGatew
 	return nil, err
 }
 
+// IssuePasswordReset calls holdfast.v1.OperatorService.IssuePasswordReset.
+func (c *operatorServiceClient) IssuePasswordReset(ctx context.Context, req *v1.IssuePasswordResetRequest) (*v1.IssuePasswordResetResponse, error) {
+	response, err := c.issuePasswordReset.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// ListOrganizations calls holdfast.v1.OperatorService.ListOrganizations.
+func (c *operatorServiceClient) ListOrganizations(ctx context.Context, req *v1.ListOrganizationsRequest) (*v1.ListOrganizationsResponse, error) {
+	response, err := c.listOrganizations.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// SuspendOrganization calls holdfast.v1.OperatorService.SuspendOrganization.
+func (c *operatorServiceClient) SuspendOrganization(ctx context.Context, req *v1.SuspendOrganizationRequest) (*v1.SuspendOrganizationResponse, error) {
+	response, err := c.suspendOrganization.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
 // OperatorServiceHandler is an implementation of the holdfast.v1.OperatorService service.
 type OperatorServiceHandler interface {
 	// As AccountService.Setup, without a setup token.
 	CreateFirstOwner(context.Context, *v1.CreateFirstOwnerRequest) (*v1.CreateFirstOwnerResponse, error)
 	// As ConnectorService.CreateSetupCode, in the name of the first Owner.
 	AddGateway(context.Context, *v1.AddGatewayRequest) (*v1.AddGatewayResponse, error)
+	// Gives a reset link for any account.
+	IssuePasswordReset(context.Context, *v1.IssuePasswordResetRequest) (*v1.IssuePasswordResetResponse, error)
+	ListOrganizations(context.Context, *v1.ListOrganizationsRequest) (*v1.ListOrganizationsResponse, error)
+	// Stops all sending in an organization, or lets it go on.
+	SuspendOrganization(context.Context, *v1.SuspendOrganizationRequest) (*v1.SuspendOrganizationResponse, error)
 }
 
 // NewOperatorServiceHandler builds an HTTP handler from the service implementation. It returns the
@@ -126,12 +194,37 @@ func NewOperatorServiceHandler(svc OperatorServiceHandler, opts ...connect.Handl
 		connect.WithSchema(operatorServiceMethods.ByName("AddGateway")),
 		connect.WithHandlerOptions(opts...),
 	)
+	operatorServiceIssuePasswordResetHandler := connect.NewUnaryHandlerSimple(
+		OperatorServiceIssuePasswordResetProcedure,
+		svc.IssuePasswordReset,
+		connect.WithSchema(operatorServiceMethods.ByName("IssuePasswordReset")),
+		connect.WithHandlerOptions(opts...),
+	)
+	operatorServiceListOrganizationsHandler := connect.NewUnaryHandlerSimple(
+		OperatorServiceListOrganizationsProcedure,
+		svc.ListOrganizations,
+		connect.WithSchema(operatorServiceMethods.ByName("ListOrganizations")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	operatorServiceSuspendOrganizationHandler := connect.NewUnaryHandlerSimple(
+		OperatorServiceSuspendOrganizationProcedure,
+		svc.SuspendOrganization,
+		connect.WithSchema(operatorServiceMethods.ByName("SuspendOrganization")),
+		connect.WithHandlerOptions(opts...),
+	)
 	return "/holdfast.v1.OperatorService/", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case OperatorServiceCreateFirstOwnerProcedure:
 			operatorServiceCreateFirstOwnerHandler.ServeHTTP(w, r)
 		case OperatorServiceAddGatewayProcedure:
 			operatorServiceAddGatewayHandler.ServeHTTP(w, r)
+		case OperatorServiceIssuePasswordResetProcedure:
+			operatorServiceIssuePasswordResetHandler.ServeHTTP(w, r)
+		case OperatorServiceListOrganizationsProcedure:
+			operatorServiceListOrganizationsHandler.ServeHTTP(w, r)
+		case OperatorServiceSuspendOrganizationProcedure:
+			operatorServiceSuspendOrganizationHandler.ServeHTTP(w, r)
 		default:
 			http.NotFound(w, r)
 		}
@@ -147,4 +240,16 @@ func (UnimplementedOperatorServiceHandler) CreateFirstOwner(context.Context, *v1
 
 func (UnimplementedOperatorServiceHandler) AddGateway(context.Context, *v1.AddGatewayRequest) (*v1.AddGatewayResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.OperatorService.AddGateway is not implemented"))
+}
+
+func (UnimplementedOperatorServiceHandler) IssuePasswordReset(context.Context, *v1.IssuePasswordResetRequest) (*v1.IssuePasswordResetResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.OperatorService.IssuePasswordReset is not implemented"))
+}
+
+func (UnimplementedOperatorServiceHandler) ListOrganizations(context.Context, *v1.ListOrganizationsRequest) (*v1.ListOrganizationsResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.OperatorService.ListOrganizations is not implemented"))
+}
+
+func (UnimplementedOperatorServiceHandler) SuspendOrganization(context.Context, *v1.SuspendOrganizationRequest) (*v1.SuspendOrganizationResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.OperatorService.SuspendOrganization is not implemented"))
 }

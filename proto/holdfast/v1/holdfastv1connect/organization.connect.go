@@ -48,6 +48,30 @@ const (
 	// OrganizationServiceRemoveMemberProcedure is the fully-qualified name of the OrganizationService's
 	// RemoveMember RPC.
 	OrganizationServiceRemoveMemberProcedure = "/holdfast.v1.OrganizationService/RemoveMember"
+	// OrganizationServiceGetOrganizationProcedure is the fully-qualified name of the
+	// OrganizationService's GetOrganization RPC.
+	OrganizationServiceGetOrganizationProcedure = "/holdfast.v1.OrganizationService/GetOrganization"
+	// OrganizationServiceUpdateOrganizationProcedure is the fully-qualified name of the
+	// OrganizationService's UpdateOrganization RPC.
+	OrganizationServiceUpdateOrganizationProcedure = "/holdfast.v1.OrganizationService/UpdateOrganization"
+	// OrganizationServiceSetRetentionProcedure is the fully-qualified name of the OrganizationService's
+	// SetRetention RPC.
+	OrganizationServiceSetRetentionProcedure = "/holdfast.v1.OrganizationService/SetRetention"
+	// OrganizationServiceArchiveOrganizationProcedure is the fully-qualified name of the
+	// OrganizationService's ArchiveOrganization RPC.
+	OrganizationServiceArchiveOrganizationProcedure = "/holdfast.v1.OrganizationService/ArchiveOrganization"
+	// OrganizationServiceListInvitesProcedure is the fully-qualified name of the OrganizationService's
+	// ListInvites RPC.
+	OrganizationServiceListInvitesProcedure = "/holdfast.v1.OrganizationService/ListInvites"
+	// OrganizationServiceRevokeInviteProcedure is the fully-qualified name of the OrganizationService's
+	// RevokeInvite RPC.
+	OrganizationServiceRevokeInviteProcedure = "/holdfast.v1.OrganizationService/RevokeInvite"
+	// OrganizationServiceCreatePasswordResetProcedure is the fully-qualified name of the
+	// OrganizationService's CreatePasswordReset RPC.
+	OrganizationServiceCreatePasswordResetProcedure = "/holdfast.v1.OrganizationService/CreatePasswordReset"
+	// OrganizationServiceResolveNamesProcedure is the fully-qualified name of the OrganizationService's
+	// ResolveNames RPC.
+	OrganizationServiceResolveNamesProcedure = "/holdfast.v1.OrganizationService/ResolveNames"
 )
 
 // OrganizationServiceClient is a client for the holdfast.v1.OrganizationService service.
@@ -61,6 +85,20 @@ type OrganizationServiceClient interface {
 	SetRole(context.Context, *v1.SetRoleRequest) (*v1.SetRoleResponse, error)
 	// Removes a member, or the caller. Their Gateways go to someone who stays.
 	RemoveMember(context.Context, *v1.RemoveMemberRequest) (*v1.RemoveMemberResponse, error)
+	GetOrganization(context.Context, *v1.GetOrganizationRequest) (*v1.GetOrganizationResponse, error)
+	// For Owners and Admins.
+	UpdateOrganization(context.Context, *v1.UpdateOrganizationRequest) (*v1.UpdateOrganizationResponse, error)
+	// For Owners. What is older than the new period is gone at once, for good.
+	SetRetention(context.Context, *v1.SetRetentionRequest) (*v1.SetRetentionResponse, error)
+	// For Owners. An archived organization can be read but not added to, and its Gateways are turned away.
+	ArchiveOrganization(context.Context, *v1.ArchiveOrganizationRequest) (*v1.ArchiveOrganizationResponse, error)
+	// Lists the unused invitations. For Owners and Admins.
+	ListInvites(context.Context, *v1.ListInvitesRequest) (*v1.ListInvitesResponse, error)
+	RevokeInvite(context.Context, *v1.RevokeInviteRequest) (*v1.RevokeInviteResponse, error)
+	// For Owners, and only for a member who is in no other organization.
+	CreatePasswordReset(context.Context, *v1.CreatePasswordResetRequest) (*v1.CreatePasswordResetResponse, error)
+	// Gives the names of people and agents, also of those who have gone.
+	ResolveNames(context.Context, *v1.ResolveNamesRequest) (*v1.ResolveNamesResponse, error)
 }
 
 // NewOrganizationServiceClient constructs a client for the holdfast.v1.OrganizationService service.
@@ -105,16 +143,75 @@ func NewOrganizationServiceClient(httpClient connect.HTTPClient, baseURL string,
 			connect.WithSchema(organizationServiceMethods.ByName("RemoveMember")),
 			connect.WithClientOptions(opts...),
 		),
+		getOrganization: connect.NewClient[v1.GetOrganizationRequest, v1.GetOrganizationResponse](
+			httpClient,
+			baseURL+OrganizationServiceGetOrganizationProcedure,
+			connect.WithSchema(organizationServiceMethods.ByName("GetOrganization")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		updateOrganization: connect.NewClient[v1.UpdateOrganizationRequest, v1.UpdateOrganizationResponse](
+			httpClient,
+			baseURL+OrganizationServiceUpdateOrganizationProcedure,
+			connect.WithSchema(organizationServiceMethods.ByName("UpdateOrganization")),
+			connect.WithClientOptions(opts...),
+		),
+		setRetention: connect.NewClient[v1.SetRetentionRequest, v1.SetRetentionResponse](
+			httpClient,
+			baseURL+OrganizationServiceSetRetentionProcedure,
+			connect.WithSchema(organizationServiceMethods.ByName("SetRetention")),
+			connect.WithClientOptions(opts...),
+		),
+		archiveOrganization: connect.NewClient[v1.ArchiveOrganizationRequest, v1.ArchiveOrganizationResponse](
+			httpClient,
+			baseURL+OrganizationServiceArchiveOrganizationProcedure,
+			connect.WithSchema(organizationServiceMethods.ByName("ArchiveOrganization")),
+			connect.WithClientOptions(opts...),
+		),
+		listInvites: connect.NewClient[v1.ListInvitesRequest, v1.ListInvitesResponse](
+			httpClient,
+			baseURL+OrganizationServiceListInvitesProcedure,
+			connect.WithSchema(organizationServiceMethods.ByName("ListInvites")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		revokeInvite: connect.NewClient[v1.RevokeInviteRequest, v1.RevokeInviteResponse](
+			httpClient,
+			baseURL+OrganizationServiceRevokeInviteProcedure,
+			connect.WithSchema(organizationServiceMethods.ByName("RevokeInvite")),
+			connect.WithClientOptions(opts...),
+		),
+		createPasswordReset: connect.NewClient[v1.CreatePasswordResetRequest, v1.CreatePasswordResetResponse](
+			httpClient,
+			baseURL+OrganizationServiceCreatePasswordResetProcedure,
+			connect.WithSchema(organizationServiceMethods.ByName("CreatePasswordReset")),
+			connect.WithClientOptions(opts...),
+		),
+		resolveNames: connect.NewClient[v1.ResolveNamesRequest, v1.ResolveNamesResponse](
+			httpClient,
+			baseURL+OrganizationServiceResolveNamesProcedure,
+			connect.WithSchema(organizationServiceMethods.ByName("ResolveNames")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
 	}
 }
 
 // organizationServiceClient implements OrganizationServiceClient.
 type organizationServiceClient struct {
-	createOrganization *connect.Client[v1.CreateOrganizationRequest, v1.CreateOrganizationResponse]
-	createInvite       *connect.Client[v1.CreateInviteRequest, v1.CreateInviteResponse]
-	listMembers        *connect.Client[v1.ListMembersRequest, v1.ListMembersResponse]
-	setRole            *connect.Client[v1.SetRoleRequest, v1.SetRoleResponse]
-	removeMember       *connect.Client[v1.RemoveMemberRequest, v1.RemoveMemberResponse]
+	createOrganization  *connect.Client[v1.CreateOrganizationRequest, v1.CreateOrganizationResponse]
+	createInvite        *connect.Client[v1.CreateInviteRequest, v1.CreateInviteResponse]
+	listMembers         *connect.Client[v1.ListMembersRequest, v1.ListMembersResponse]
+	setRole             *connect.Client[v1.SetRoleRequest, v1.SetRoleResponse]
+	removeMember        *connect.Client[v1.RemoveMemberRequest, v1.RemoveMemberResponse]
+	getOrganization     *connect.Client[v1.GetOrganizationRequest, v1.GetOrganizationResponse]
+	updateOrganization  *connect.Client[v1.UpdateOrganizationRequest, v1.UpdateOrganizationResponse]
+	setRetention        *connect.Client[v1.SetRetentionRequest, v1.SetRetentionResponse]
+	archiveOrganization *connect.Client[v1.ArchiveOrganizationRequest, v1.ArchiveOrganizationResponse]
+	listInvites         *connect.Client[v1.ListInvitesRequest, v1.ListInvitesResponse]
+	revokeInvite        *connect.Client[v1.RevokeInviteRequest, v1.RevokeInviteResponse]
+	createPasswordReset *connect.Client[v1.CreatePasswordResetRequest, v1.CreatePasswordResetResponse]
+	resolveNames        *connect.Client[v1.ResolveNamesRequest, v1.ResolveNamesResponse]
 }
 
 // CreateOrganization calls holdfast.v1.OrganizationService.CreateOrganization.
@@ -162,6 +259,78 @@ func (c *organizationServiceClient) RemoveMember(ctx context.Context, req *v1.Re
 	return nil, err
 }
 
+// GetOrganization calls holdfast.v1.OrganizationService.GetOrganization.
+func (c *organizationServiceClient) GetOrganization(ctx context.Context, req *v1.GetOrganizationRequest) (*v1.GetOrganizationResponse, error) {
+	response, err := c.getOrganization.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// UpdateOrganization calls holdfast.v1.OrganizationService.UpdateOrganization.
+func (c *organizationServiceClient) UpdateOrganization(ctx context.Context, req *v1.UpdateOrganizationRequest) (*v1.UpdateOrganizationResponse, error) {
+	response, err := c.updateOrganization.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// SetRetention calls holdfast.v1.OrganizationService.SetRetention.
+func (c *organizationServiceClient) SetRetention(ctx context.Context, req *v1.SetRetentionRequest) (*v1.SetRetentionResponse, error) {
+	response, err := c.setRetention.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// ArchiveOrganization calls holdfast.v1.OrganizationService.ArchiveOrganization.
+func (c *organizationServiceClient) ArchiveOrganization(ctx context.Context, req *v1.ArchiveOrganizationRequest) (*v1.ArchiveOrganizationResponse, error) {
+	response, err := c.archiveOrganization.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// ListInvites calls holdfast.v1.OrganizationService.ListInvites.
+func (c *organizationServiceClient) ListInvites(ctx context.Context, req *v1.ListInvitesRequest) (*v1.ListInvitesResponse, error) {
+	response, err := c.listInvites.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// RevokeInvite calls holdfast.v1.OrganizationService.RevokeInvite.
+func (c *organizationServiceClient) RevokeInvite(ctx context.Context, req *v1.RevokeInviteRequest) (*v1.RevokeInviteResponse, error) {
+	response, err := c.revokeInvite.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// CreatePasswordReset calls holdfast.v1.OrganizationService.CreatePasswordReset.
+func (c *organizationServiceClient) CreatePasswordReset(ctx context.Context, req *v1.CreatePasswordResetRequest) (*v1.CreatePasswordResetResponse, error) {
+	response, err := c.createPasswordReset.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
+// ResolveNames calls holdfast.v1.OrganizationService.ResolveNames.
+func (c *organizationServiceClient) ResolveNames(ctx context.Context, req *v1.ResolveNamesRequest) (*v1.ResolveNamesResponse, error) {
+	response, err := c.resolveNames.CallUnary(ctx, connect.NewRequest(req))
+	if response != nil {
+		return response.Msg, err
+	}
+	return nil, err
+}
+
 // OrganizationServiceHandler is an implementation of the holdfast.v1.OrganizationService service.
 type OrganizationServiceHandler interface {
 	// Creates an organization with the caller as its Owner.
@@ -173,6 +342,20 @@ type OrganizationServiceHandler interface {
 	SetRole(context.Context, *v1.SetRoleRequest) (*v1.SetRoleResponse, error)
 	// Removes a member, or the caller. Their Gateways go to someone who stays.
 	RemoveMember(context.Context, *v1.RemoveMemberRequest) (*v1.RemoveMemberResponse, error)
+	GetOrganization(context.Context, *v1.GetOrganizationRequest) (*v1.GetOrganizationResponse, error)
+	// For Owners and Admins.
+	UpdateOrganization(context.Context, *v1.UpdateOrganizationRequest) (*v1.UpdateOrganizationResponse, error)
+	// For Owners. What is older than the new period is gone at once, for good.
+	SetRetention(context.Context, *v1.SetRetentionRequest) (*v1.SetRetentionResponse, error)
+	// For Owners. An archived organization can be read but not added to, and its Gateways are turned away.
+	ArchiveOrganization(context.Context, *v1.ArchiveOrganizationRequest) (*v1.ArchiveOrganizationResponse, error)
+	// Lists the unused invitations. For Owners and Admins.
+	ListInvites(context.Context, *v1.ListInvitesRequest) (*v1.ListInvitesResponse, error)
+	RevokeInvite(context.Context, *v1.RevokeInviteRequest) (*v1.RevokeInviteResponse, error)
+	// For Owners, and only for a member who is in no other organization.
+	CreatePasswordReset(context.Context, *v1.CreatePasswordResetRequest) (*v1.CreatePasswordResetResponse, error)
+	// Gives the names of people and agents, also of those who have gone.
+	ResolveNames(context.Context, *v1.ResolveNamesRequest) (*v1.ResolveNamesResponse, error)
 }
 
 // NewOrganizationServiceHandler builds an HTTP handler from the service implementation. It returns
@@ -213,6 +396,57 @@ func NewOrganizationServiceHandler(svc OrganizationServiceHandler, opts ...conne
 		connect.WithSchema(organizationServiceMethods.ByName("RemoveMember")),
 		connect.WithHandlerOptions(opts...),
 	)
+	organizationServiceGetOrganizationHandler := connect.NewUnaryHandlerSimple(
+		OrganizationServiceGetOrganizationProcedure,
+		svc.GetOrganization,
+		connect.WithSchema(organizationServiceMethods.ByName("GetOrganization")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	organizationServiceUpdateOrganizationHandler := connect.NewUnaryHandlerSimple(
+		OrganizationServiceUpdateOrganizationProcedure,
+		svc.UpdateOrganization,
+		connect.WithSchema(organizationServiceMethods.ByName("UpdateOrganization")),
+		connect.WithHandlerOptions(opts...),
+	)
+	organizationServiceSetRetentionHandler := connect.NewUnaryHandlerSimple(
+		OrganizationServiceSetRetentionProcedure,
+		svc.SetRetention,
+		connect.WithSchema(organizationServiceMethods.ByName("SetRetention")),
+		connect.WithHandlerOptions(opts...),
+	)
+	organizationServiceArchiveOrganizationHandler := connect.NewUnaryHandlerSimple(
+		OrganizationServiceArchiveOrganizationProcedure,
+		svc.ArchiveOrganization,
+		connect.WithSchema(organizationServiceMethods.ByName("ArchiveOrganization")),
+		connect.WithHandlerOptions(opts...),
+	)
+	organizationServiceListInvitesHandler := connect.NewUnaryHandlerSimple(
+		OrganizationServiceListInvitesProcedure,
+		svc.ListInvites,
+		connect.WithSchema(organizationServiceMethods.ByName("ListInvites")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	organizationServiceRevokeInviteHandler := connect.NewUnaryHandlerSimple(
+		OrganizationServiceRevokeInviteProcedure,
+		svc.RevokeInvite,
+		connect.WithSchema(organizationServiceMethods.ByName("RevokeInvite")),
+		connect.WithHandlerOptions(opts...),
+	)
+	organizationServiceCreatePasswordResetHandler := connect.NewUnaryHandlerSimple(
+		OrganizationServiceCreatePasswordResetProcedure,
+		svc.CreatePasswordReset,
+		connect.WithSchema(organizationServiceMethods.ByName("CreatePasswordReset")),
+		connect.WithHandlerOptions(opts...),
+	)
+	organizationServiceResolveNamesHandler := connect.NewUnaryHandlerSimple(
+		OrganizationServiceResolveNamesProcedure,
+		svc.ResolveNames,
+		connect.WithSchema(organizationServiceMethods.ByName("ResolveNames")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
 	return "/holdfast.v1.OrganizationService/", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case OrganizationServiceCreateOrganizationProcedure:
@@ -225,6 +459,22 @@ func NewOrganizationServiceHandler(svc OrganizationServiceHandler, opts ...conne
 			organizationServiceSetRoleHandler.ServeHTTP(w, r)
 		case OrganizationServiceRemoveMemberProcedure:
 			organizationServiceRemoveMemberHandler.ServeHTTP(w, r)
+		case OrganizationServiceGetOrganizationProcedure:
+			organizationServiceGetOrganizationHandler.ServeHTTP(w, r)
+		case OrganizationServiceUpdateOrganizationProcedure:
+			organizationServiceUpdateOrganizationHandler.ServeHTTP(w, r)
+		case OrganizationServiceSetRetentionProcedure:
+			organizationServiceSetRetentionHandler.ServeHTTP(w, r)
+		case OrganizationServiceArchiveOrganizationProcedure:
+			organizationServiceArchiveOrganizationHandler.ServeHTTP(w, r)
+		case OrganizationServiceListInvitesProcedure:
+			organizationServiceListInvitesHandler.ServeHTTP(w, r)
+		case OrganizationServiceRevokeInviteProcedure:
+			organizationServiceRevokeInviteHandler.ServeHTTP(w, r)
+		case OrganizationServiceCreatePasswordResetProcedure:
+			organizationServiceCreatePasswordResetHandler.ServeHTTP(w, r)
+		case OrganizationServiceResolveNamesProcedure:
+			organizationServiceResolveNamesHandler.ServeHTTP(w, r)
 		default:
 			http.NotFound(w, r)
 		}
@@ -252,4 +502,36 @@ func (UnimplementedOrganizationServiceHandler) SetRole(context.Context, *v1.SetR
 
 func (UnimplementedOrganizationServiceHandler) RemoveMember(context.Context, *v1.RemoveMemberRequest) (*v1.RemoveMemberResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.OrganizationService.RemoveMember is not implemented"))
+}
+
+func (UnimplementedOrganizationServiceHandler) GetOrganization(context.Context, *v1.GetOrganizationRequest) (*v1.GetOrganizationResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.OrganizationService.GetOrganization is not implemented"))
+}
+
+func (UnimplementedOrganizationServiceHandler) UpdateOrganization(context.Context, *v1.UpdateOrganizationRequest) (*v1.UpdateOrganizationResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.OrganizationService.UpdateOrganization is not implemented"))
+}
+
+func (UnimplementedOrganizationServiceHandler) SetRetention(context.Context, *v1.SetRetentionRequest) (*v1.SetRetentionResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.OrganizationService.SetRetention is not implemented"))
+}
+
+func (UnimplementedOrganizationServiceHandler) ArchiveOrganization(context.Context, *v1.ArchiveOrganizationRequest) (*v1.ArchiveOrganizationResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.OrganizationService.ArchiveOrganization is not implemented"))
+}
+
+func (UnimplementedOrganizationServiceHandler) ListInvites(context.Context, *v1.ListInvitesRequest) (*v1.ListInvitesResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.OrganizationService.ListInvites is not implemented"))
+}
+
+func (UnimplementedOrganizationServiceHandler) RevokeInvite(context.Context, *v1.RevokeInviteRequest) (*v1.RevokeInviteResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.OrganizationService.RevokeInvite is not implemented"))
+}
+
+func (UnimplementedOrganizationServiceHandler) CreatePasswordReset(context.Context, *v1.CreatePasswordResetRequest) (*v1.CreatePasswordResetResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.OrganizationService.CreatePasswordReset is not implemented"))
+}
+
+func (UnimplementedOrganizationServiceHandler) ResolveNames(context.Context, *v1.ResolveNamesRequest) (*v1.ResolveNamesResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("holdfast.v1.OrganizationService.ResolveNames is not implemented"))
 }
