@@ -2,6 +2,9 @@ package projections
 
 import (
 	"database/sql"
+	"encoding/json"
+	"maps"
+	"slices"
 
 	"github.com/holdfast-chat/holdfast/actors/connector"
 	"github.com/holdfast-chat/holdfast/actors/ids"
@@ -9,7 +12,7 @@ import (
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
-// Connector is a Gateway's record, without its agents.
+// Connector is a Gateway's record.
 type Connector struct {
 	OrganizationID, ID string
 	State              *journalv1.Connector
@@ -23,33 +26,32 @@ func (p *projector) changeConnector(organizationID, id string, events []*journal
 	if _, err := p.db.one("SELECT state FROM connectors WHERE organization_id = ? AND id = ?", []any{organizationID, id}, decode(&state)); err != nil {
 		return err
 	}
+	agentsChanged := false
 	for _, event := range events {
 		state = connector.Evolve(state, event)
-		if shared := event.GetAgentShared(); shared != nil {
-			if err := p.exec("UPDATE agents SET scope = ? WHERE organization_id = ? AND id = ?", int64(shared.Scope), organizationID, shared.AgentId); err != nil {
-				return err
-			}
-		}
+		agentsChanged = agentsChanged || connector.ChangesAgents(event)
 	}
-	if state.Agents != nil { // Only a change of the list brings them, since they are kept as rows of their own.
-		if err := p.announce(organizationID, id, state); err != nil {
-			return err
-		}
-		state.Agents = nil
-	}
-	codeHash := sql.Null[[]byte]{V: state.SetupCode.GetHash(), Valid: state.SetupCode != nil}
-	connection := sql.NullInt64{Int64: int64(state.Socket.GetConnection()), Valid: state.Open}
-	return p.exec("INSERT OR REPLACE INTO connectors VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-		organizationID, id, state.Name, state.OwnerId, state.Revoked, codeHash, connection, encode(state))
-}
-
-func (p *projector) announce(organizationID, connectorID string, state *journalv1.Connector) error {
-	if err := p.exec("UPDATE agents SET announced = FALSE WHERE connector_id = ?", connectorID); err != nil {
+	if err := p.writeConnector(organizationID, id, state, agentsChanged); err != nil {
 		return err
 	}
-	for _, agent := range state.Agents {
-		if err := p.exec("INSERT OR REPLACE INTO agents VALUES (?, ?, ?, ?, ?, TRUE, ?)",
-			organizationID, agent.Id, connectorID, agent.LocalId, agent.Name, int64(connector.ScopeOf(state, agent.Id))); err != nil {
+	return p.pushChangeTo(organizationID, holdfastv1.ChangeKind_CHANGE_KIND_GATEWAYS, "", func(m *journalv1.Member) bool {
+		return agentsChanged || connector.Manages(state, m)
+	})
+}
+
+func (p *projector) writeConnector(organizationID, id string, state *journalv1.Connector, withAgents bool) error {
+	codeHash := sql.Null[[]byte]{V: state.SetupCode.GetHash(), Valid: state.SetupCode != nil}
+	connection := sql.NullInt64{Int64: int64(state.Socket.GetConnection()), Valid: state.Open}
+	if err := p.exec("INSERT OR REPLACE INTO connectors VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+		organizationID, id, state.Name, state.OwnerId, state.Revoked, codeHash, connection, encode(state)); err != nil || !withAgents {
+		return err
+	}
+	if err := p.exec("DELETE FROM agents WHERE connector_id = ?", id); err != nil {
+		return err
+	}
+	for _, agent := range slices.AppendSeq(slices.Clone(state.FormerAgents), maps.Values(state.Agents)) {
+		if err := p.exec("INSERT INTO agents VALUES (?, ?, ?, ?, ?, ?, ?, ?)", organizationID, agent.Id, id, agent.LocalId, agent.Name,
+			state.Agents[agent.Id] != nil, int64(connector.ScopeOf(state, agent.Id)), jsonList(state.Sharing[agent.Id].GetProjectIds())); err != nil {
 			return err
 		}
 	}
@@ -79,10 +81,11 @@ func (m *Model) connectors(where string, args ...any) ([]Connector, error) {
 	})
 }
 
-// Agents lists the announced agents that a person may talk to, in order of id, starting after one.
-func (m *Model) Agents(organizationID, userID, after string, limit int) ([]*holdfastv1.Agent, error) {
-	return m.agents("a.announced AND (c.owner_id = ? OR a.scope = ?) AND a.id > ? ORDER BY a.id LIMIT ?",
-		organizationID, userID, int64(holdfastv1.ShareScope_SHARE_SCOPE_ORGANIZATION), after, limit)
+// Agents lists the announced agents that a member may talk to, in order of id, starting after one.
+func (m *Model) Agents(organizationID string, member *journalv1.Member, after string, limit int) ([]*holdfastv1.Agent, error) {
+	return m.agents(`a.announced AND a.id > ? AND (c.owner_id = ? OR a.scope = ?
+		OR EXISTS (SELECT 1 FROM json_each(a.project_ids) WHERE value IN (SELECT value FROM json_each(?)))) ORDER BY a.id LIMIT ?`,
+		organizationID, after, member.UserId, int64(holdfastv1.ShareScope_SHARE_SCOPE_ORGANIZATION), jsonList(member.ProjectIds), limit)
 }
 
 // Agent gives an agent that is or was announced, or nil.
@@ -97,13 +100,14 @@ func (m *Model) Agent(organizationID, id string) (*holdfastv1.Agent, error) {
 func (m *Model) agents(where string, args ...any) ([]*holdfastv1.Agent, error) {
 	return read(m, func(conn *connection) (list []*holdfastv1.Agent, err error) {
 		var id, name, localID, connectorID, connectorName, ownerID string
+		var projectIDs []byte
 		var scope holdfastv1.ShareScope
-		err = conn.each(`SELECT a.id, a.name, a.local_id, c.id, c.name, a.scope, c.owner_id FROM agents a
+		err = conn.each(`SELECT a.id, a.name, a.local_id, c.id, c.name, a.scope, c.owner_id, a.project_ids FROM agents a
 			CROSS JOIN connectors c ON c.organization_id = a.organization_id AND c.id = a.connector_id
 			WHERE a.organization_id = ? AND `+where, args, func() error {
 			list = append(list, &holdfastv1.Agent{Id: id, Name: name, LocalId: localID, ConnectorId: connectorID, ConnectorName: connectorName, Scope: scope, OwnerId: ownerID})
-			return nil
-		}, &id, &name, &localID, &connectorID, &connectorName, &scope, &ownerID)
+			return json.Unmarshal(projectIDs, &list[len(list)-1].ProjectIds)
+		}, &id, &name, &localID, &connectorID, &connectorName, &scope, &ownerID, &projectIDs)
 		return list, err
 	})
 }

@@ -1,76 +1,79 @@
 package projections
 
 import (
-	"database/sql"
+	"slices"
 
 	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/input"
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
+	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
-const everyMember = ""
+// readerIDs gives the keys under which a member's conversations are listed.
+func readerIDs(member *journalv1.Member) string {
+	return jsonList(append([]string{"", member.UserId}, member.ProjectIds...))
+}
 
 // Conversations lists those that a member may read, in order of id, starting after one. A limit of -1 is none.
-func (m *Model) Conversations(organizationID, userID, after string, limit int) ([]*journalv1.Conversation, error) {
+func (m *Model) Conversations(organizationID string, member *journalv1.Member, after string, limit int) ([]*journalv1.Conversation, error) {
 	return read(m, func(conn *connection) (list []*journalv1.Conversation, err error) {
 		var c *journalv1.Conversation
-		err = conn.each(`SELECT state FROM readers r CROSS JOIN conversations ON id = conversation_id
-			WHERE r.organization_id = ? AND user_id IN (?, ?) AND conversation_id > ? ORDER BY conversation_id LIMIT ?`,
-			[]any{organizationID, everyMember, userID, after, limit}, func() error { list = append(list, c); return nil }, decode(&c))
+		err = conn.each(`SELECT state FROM conversations WHERE id IN (SELECT conversation_id FROM readers
+			WHERE organization_id = ? AND reader_id IN (SELECT value FROM json_each(?)) AND conversation_id > ? ORDER BY 1 LIMIT ?) ORDER BY id`,
+			[]any{organizationID, readerIDs(member), after, limit}, func() error { list = append(list, c); return nil }, decode(&c))
 		return list, err
 	})
 }
 
-// HasChannel reports whether an organization has a channel of this name, in any spelling.
-func (m *Model) HasChannel(organizationID, name string) (bool, error) {
-	return read(m, func(conn *connection) (found bool, err error) {
-		return conn.one("SELECT TRUE FROM conversations WHERE organization_id = ? AND folded_name = ?", []any{organizationID, input.Fold(name)}, &found)
+func channelKey(projectID, name string) string { return projectID + " " + input.Fold(name) }
+
+// ChannelCalled gives the id of the channel that has this name, in any spelling, in a project or in none.
+func (m *Model) ChannelCalled(organizationID, projectID, name string) (string, error) {
+	return read(m, func(conn *connection) (id string, err error) {
+		_, err = conn.one("SELECT id FROM conversations WHERE organization_id = ? AND channel_key = ?", []any{organizationID, channelKey(projectID, name)}, &id)
+		return id, err
 	})
 }
 
-// ThreadAgents lists the agents that have posted in a thread, below its first message.
-func (m *Model) ThreadAgents(threadID string) ([]string, error) {
-	return read(m, func(conn *connection) ([]string, error) {
-		return conn.texts("SELECT agent_id FROM thread_agents WHERE thread_id = ?", threadID)
-	})
-}
-
-func (p *projector) openConversation(c *journalv1.Conversation) error {
-	readers := c.MemberIds
-	if conversation.OpenToAll(c) {
-		readers = []string{everyMember}
-	}
-	for _, userID := range readers {
-		if err := p.setReader(c, userID, true); err != nil {
+// changeConversation takes an event that changes the conversation itself.
+func (p *projector) changeConversation(id string, event *journalv1.Event) (err error) {
+	old := &journalv1.Conversation{}
+	if event.GetConversationOpened() == nil {
+		if old, err = p.conversation(id); err != nil {
 			return err
 		}
 	}
-	return p.writeConversation(c)
-}
-
-func (p *projector) changeChannelMembership(id string, event *journalv1.Event) error {
-	c, err := p.conversation(id)
-	if err != nil {
+	c := conversation.Evolve(old, event)
+	if err := p.writeConversation(old, c); err != nil {
 		return err
 	}
-	change := event.GetChannelMembershipChanged()
-	if err := p.setReader(c, change.UserId, change.Belongs); err != nil {
+	return p.pushChangeTo(c.OrganizationId, holdfastv1.ChangeKind_CHANGE_KIND_CONVERSATION, id, func(m *journalv1.Member) bool {
+		return conversation.MayRead(old, m) || conversation.MayRead(c, m)
+	})
+}
+
+func (p *projector) writeConversation(old, c *journalv1.Conversation) error {
+	readers := c.MemberIds
+	if conversation.IsOpen(c) {
+		readers = []string{c.Settings.ProjectId}
+	}
+	for _, id := range old.GetMemberIds() {
+		if slices.Contains(readers, id) {
+			continue
+		}
+		if err := p.exec("DELETE FROM readers WHERE organization_id = ? AND reader_id = ? AND conversation_id = ?", c.OrganizationId, id, c.Id); err != nil {
+			return err
+		}
+	}
+	if err := p.exec("INSERT OR IGNORE INTO readers SELECT ?, value, ? FROM json_each(?)", c.OrganizationId, c.Id, jsonList(readers)); err != nil {
 		return err
 	}
-	return p.writeConversation(conversation.Evolve(c, event))
-}
-
-func (p *projector) setReader(c *journalv1.Conversation, userID string, reads bool) error {
-	if reads {
-		return p.exec("INSERT OR IGNORE INTO readers VALUES (?, ?, ?)", c.OrganizationId, userID, c.Id)
-	}
-	return p.exec("DELETE FROM readers WHERE organization_id = ? AND user_id = ? AND conversation_id = ?", c.OrganizationId, userID, c.Id)
-}
-
-func (p *projector) writeConversation(c *journalv1.Conversation) error {
 	p.conversations.Add(c.Id, c)
-	name := sql.NullString{String: input.Fold(c.Channel.GetName()), Valid: c.Channel != nil}
-	return p.exec("INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?)", c.Id, c.OrganizationId, name, encode(c))
+	var key any
+	if c.Channel != nil {
+		key = channelKey(c.Settings.ProjectId, c.Settings.Name)
+	}
+	return p.exec("INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?)", c.Id, c.OrganizationId, key, encode(c))
 }
 
 func (p *projector) conversation(id string) (*journalv1.Conversation, error) {

@@ -3,7 +3,8 @@ package projections
 import (
 	"context"
 	"database/sql"
-	_ "embed" // For the schema.
+	"embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -12,19 +13,23 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"unicode"
 
 	"google.golang.org/protobuf/proto"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-//go:embed schema.sql
-var schema string
+//go:embed schema/*.sql
+var schemaFiles embed.FS
 
 // rulesVersion must rise when the same journal would give different rows under an unchanged schema.
 const rulesVersion = 1
 
-const readersMax = 4
+const (
+	readersMax  = 4
+	busyTimeout = "busy_timeout(10000)"
+)
 
 var (
 	errOutdated   = errors.New("it is of another release or another history")
@@ -57,10 +62,10 @@ func openDatabase(path, epoch string) (*database, uint64, error) {
 	}
 	db := &database{readers: make(chan *connection, readersMax)}
 	// A power cut may lose the last transactions, which the journal then supplies again.
-	db.writer, err = db.connect(path, "journal_mode(WAL)", "synchronous(NORMAL)", "cache_size(-65536)", "wal_autocheckpoint(16384)")
+	db.writer, err = db.connect(path, "journal_mode(WAL)", "synchronous(NORMAL)", "secure_delete(true)", "temp_store(memory)", "cache_size(-65536)", "wal_autocheckpoint(16384)")
 	for err == nil && len(db.readers) < readersMax {
 		var reader *connection
-		reader, err = db.connect(path, "query_only(true)", "cache_size(-16384)")
+		reader, err = db.connect(path, "query_only(true)", "temp_store(memory)", "cache_size(-16384)")
 		db.readers <- reader
 	}
 	var position uint64
@@ -78,7 +83,7 @@ func (db *database) connect(path string, pragmas ...string) (*connection, error)
 	if err != nil {
 		return nil, err
 	}
-	query := url.Values{"_pragma": append([]string{"busy_timeout(10000)"}, pragmas...)}
+	query := url.Values{"_pragma": append([]string{busyTimeout}, pragmas...)}
 	query.Set("vfs", "unix-excl") // No other process may use the file, which spares each query its locking calls.
 	pool, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: filepath.ToSlash(path), OmitHost: true, RawQuery: query.Encode()}).String())
 	if err != nil {
@@ -91,7 +96,14 @@ func (db *database) connect(path string, pragmas ...string) (*connection, error)
 }
 
 func (db *database) readPosition(epoch string) (position uint64, err error) {
-	want := int32(crc32.ChecksumIEEE(fmt.Append(nil, schema, rulesVersion)) | 1) // Never 0, which is a new file.
+	var schema []byte
+	files, _ := schemaFiles.ReadDir("schema") // What is embedded can be read.
+	for _, file := range files {
+		statements, _ := schemaFiles.ReadFile("schema/" + file.Name())
+		schema = append(schema, statements...)
+	}
+	// To take a message out of the search index, its words must come out as they went in.
+	want := int32(crc32.ChecksumIEEE(fmt.Append(nil, schema, rulesVersion, unicode.Version)) | 1) // Never 0, which is a new file.
 	var found int32
 	if _, err := db.writer.one("PRAGMA user_version", nil, &found); err != nil {
 		return 0, err
@@ -206,10 +218,14 @@ func (conn *connection) texts(query string, args ...any) (list []string, err err
 	return list, err
 }
 
-// decoded scans a column of protobuf into a new message each time.
+// decoded scans a column of protobuf into a new message each time, and NULL as nil.
 type decoded[M proto.Message] struct{ into *M }
 
 func (d decoded[M]) Scan(column any) error {
+	if column == nil {
+		*d.into = *new(M)
+		return nil
+	}
 	data, _ := column.([]byte)
 	*d.into, _ = (*d.into).ProtoReflect().New().Interface().(M)
 	return proto.Unmarshal(data, *d.into)
@@ -223,4 +239,18 @@ func encode(message proto.Message) []byte {
 		panic(err) // It has already been through the journal.
 	}
 	return data
+}
+
+// jsonList gives a list as one argument, for json_each.
+func jsonList[T string | int64](list []T) string {
+	data, _ := json.Marshal(append([]T{}, list...)) // Strings and numbers always encode.
+	return string(data)
+}
+
+// orNull stores an empty text as NULL, which a partial index leaves out.
+func orNull(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
 }

@@ -1,116 +1,92 @@
 package projections
 
 import (
-	"cmp"
 	"math"
+	"slices"
 
-	"github.com/holdfast-chat/holdfast/actors/delivery"
-	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
+	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
 // pageBytesMax ends a page of long messages early.
 const pageBytesMax = 8 << 20
 
-// Message gives a message of any conversation, or nil.
-func (m *Model) Message(id string) (*Message, error) {
-	if m.ids.lacks(idKey(id)) {
-		return nil, nil
-	}
-	return read(m, func(conn *connection) (*Message, error) {
-		message, err := loadMessage(conn, id)
-		if message == nil {
-			return nil, err
-		}
-		return message, findWhatIsAhead(conn, message)
-	})
+// Window says which stretch of a conversation to give. With none of its three places, that is the newest.
+type Window struct {
+	ConversationID string
+	// ThreadID keeps to one thread of it, and TopLevel to none.
+	ThreadID string
+	TopLevel bool
+	// Sequences of messages. Only Around is itself part of the page.
+	Before, After, Around uint64
+	Limit                 int
+	KeptFromMs            int64
 }
 
 // Page is a stretch of one conversation, as it stood at one position of the journal.
 type Page struct {
-	Messages []*Message // Oldest first.
-	HasOlder bool
-	Position uint64
+	Messages           []*Message // Oldest first.
+	HasOlder, HasNewer bool
+	Position           uint64
 }
 
-// History gives a conversation's newest messages before a sequence, which is 0 for the very newest.
-func (m *Model) History(conversationID string, before uint64, limit int) (*Page, error) {
+// Public gives the page's messages as the API shows them.
+func (p *Page) Public() []*holdfastv1.Message {
+	list := make([]*holdfastv1.Message, len(p.Messages))
+	for i, message := range p.Messages {
+		list[i] = message.Public()
+	}
+	return list
+}
+
+// History gives a page of a conversation.
+func (m *Model) History(w Window) (*Page, error) {
 	return read(m, func(conn *connection) (*Page, error) {
 		page := &Page{}
-		return page, conn.consistently(func() error { return page.load(conn, conversationID, cmp.Or(before, math.MaxInt64), limit) })
+		return page, conn.consistently(func() error { return page.load(conn, w) })
 	})
 }
 
-func (p *Page) load(conn *connection, conversationID string, before uint64, limit int) (err error) {
+func (p *Page) load(conn *connection, w Window) (err error) {
 	if _, err := conn.one("SELECT position FROM progress", nil, &p.Position); err != nil {
 		return err
 	}
-	var sequence, oldest, size, total int64
-	count := 0
-	if err := conn.each("SELECT sequence, octet_length(text) FROM messages WHERE conversation_id = ? AND sequence < ? ORDER BY sequence DESC LIMIT ?",
-		[]any{conversationID, int64(before), limit + 1}, func() error {
-			if p.HasOlder = count == limit || total >= pageBytesMax; !p.HasOlder {
-				oldest, count, total = sequence, count+1, total+size
-			}
-			return nil
-		}, &sequence, &size); err != nil || count == 0 {
+	// The page has the older messages below the split, and the newer ones from there on.
+	split, olderMax := int64(math.MaxInt64), w.Limit
+	switch {
+	case w.Before != 0:
+		split = int64(w.Before)
+	case w.After != 0:
+		split, olderMax = int64(w.After)+1, 0
+	case w.Around != 0:
+		split, olderMax = int64(w.Around), w.Limit/2
+	}
+	older, hasOlder, err := w.walk(conn, "<", "DESC", split, olderMax)
+	if err != nil {
 		return err
 	}
-	if p.Messages, err = loadMessages(conn, "conversation_id = ? AND sequence >= ? AND sequence < ?", conversationID, oldest, int64(before)); err != nil {
+	newer, hasNewer, err := w.walk(conn, ">=", "ASC", split, w.Limit-olderMax)
+	if err != nil {
 		return err
 	}
-	return findWhatIsAhead(conn, p.Messages...)
+	p.HasOlder, p.HasNewer = hasOlder, hasNewer
+	p.Messages, err = loadListed(conn, slices.Concat(older, newer))
+	return err
 }
 
-// sequenceOf gives a message's sequence, or 0.
-func sequenceOf(conn *connection, id string) (sequence int64, err error) {
-	_, err = conn.one("SELECT sequence FROM messages WHERE id_key = ? AND id = ?", []any{idKey(id), id}, &sequence)
-	return sequence, err
-}
-
-func loadMessage(conn *connection, id string) (*Message, error) {
-	list, err := loadMessages(conn, "id_key = ? AND id = ?", idKey(id), id)
-	if len(list) == 0 {
-		return nil, err
+// walk gives the sequences of up to limit messages on one side of the split, and whether more follow.
+func (w Window) walk(conn *connection, side, order string, split int64, limit int) (sequences []int64, more bool, err error) {
+	from := "SELECT sequence, octet_length(text) FROM messages WHERE sequence " + side + " ?1 AND created_ms >= ?2 AND "
+	query, args := from+"conversation_id = ?4 AND (NOT ?5 OR thread_id IS NULL)", []any{split, w.KeptFromMs, limit + 1, w.ConversationID, w.TopLevel}
+	if w.ThreadID != "" {
+		query = from + "+conversation_id = ?4 AND thread_id = ?5 UNION ALL " + from + "+conversation_id = ?4 AND id = ?5 AND id_key = ?6"
+		args = append(args[:4], w.ThreadID, idKey(w.ThreadID))
 	}
-	return list[0], err
-}
-
-// loadMessages gives the messages that match, with their deliveries, oldest first.
-func loadMessages(conn *connection, where string, args ...any) (list []*Message, err error) {
-	var (
-		row            Message
-		queuedSequence uint64
-		timeline       *journalv1.Timeline
-	)
-	err = conn.each(`SELECT sequence, conversation_id, created_ms, stored, iif(ordinal > 0, '', text), ifnull(queued_sequence, 0), timeline
-		FROM messages LEFT JOIN deliveries ON message_sequence = sequence WHERE `+where+" ORDER BY sequence, ordinal", args, func() error {
-		if len(list) == 0 || list[len(list)-1].Sequence != row.Sequence {
-			message := row
-			message.written = true
-			list = append(list, &message)
-		}
-		if message := list[len(list)-1]; queuedSequence != 0 {
-			message.Deliveries = append(message.Deliveries, &Delivery{Timeline: timeline, queuedSequence: queuedSequence})
+	var sequence, size, total int64
+	err = conn.each(query+" ORDER BY 1 "+order+" LIMIT ?3", args, func() error {
+		if more = len(sequences) == limit || total >= pageBytesMax; !more {
+			sequences, total = append(sequences, sequence), total+size
 		}
 		return nil
-	}, &row.Sequence, &row.ConversationID, &row.CreatedMs, decode(&row.Stored), &row.Text, &queuedSequence, decode(&timeline))
-	return list, err
-}
-
-// findWhatIsAhead names, for each queued delivery, the message whose turn now holds its lane.
-func findWhatIsAhead(conn *connection, messages ...*Message) error {
-	for _, message := range messages {
-		for ordinal, d := range message.Deliveries {
-			if d.Delivery.State != delivery.Pending {
-				continue
-			}
-			if _, err := conn.one(`SELECT id FROM messages WHERE sequence != ?1 AND sequence = (
-				SELECT message_sequence FROM deliveries
-				WHERE open_in_lane = (SELECT open_in_lane FROM deliveries WHERE message_sequence = ?1 AND ordinal = ?2)
-				ORDER BY queued_sequence, ordinal LIMIT 1)`, []any{int64(message.Sequence), ordinal}, &d.waitingBehind); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	}, &sequence, &size)
+	return sequences, more, err
 }

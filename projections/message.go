@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/delivery"
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
@@ -15,12 +16,7 @@ import (
 
 // Message is a stored message and its deliveries.
 type Message struct {
-	// Sequence orders messages.
-	Sequence       uint64
-	ConversationID string
-	CreatedMs      int64
-	Stored         *journalv1.MessageStored
-	Text           string
+	conversation.Message
 	// Deliveries are in the order in which they were made, retries included.
 	Deliveries []*Delivery
 
@@ -37,8 +33,11 @@ type Delivery struct {
 }
 
 // NewMessage gives the message that an event stored, before its lanes have seen it.
-func NewMessage(conversationID string, event *journalv1.Event, text string, sequence uint64) *Message {
-	m := &Message{Sequence: sequence, ConversationID: conversationID, CreatedMs: event.AtMs, Stored: event.GetMessageStored(), Text: text}
+func NewMessage(conversationID string, event *journalv1.Event, text string, files []*holdfastv1.File, sequence uint64) *Message {
+	m := &Message{Message: conversation.Message{Sequence: sequence, ConversationID: conversationID, CreatedMs: event.AtMs, Stored: event.GetMessageStored(), Text: text}}
+	if len(files) > 0 {
+		m.Life = &journalv1.MessageLife{Files: files}
+	}
 	for _, route := range m.Stored.Routes {
 		m.route(route, sequence, event.AtMs)
 	}
@@ -91,6 +90,15 @@ func (m *Message) Public() *holdfastv1.Message {
 		FirstPartId:       m.Stored.FirstPartId,
 		Part:              m.Stored.Part,
 		Parts:             m.Stored.Parts,
+		Sequence:          m.Sequence,
+		Files:             m.Life.GetFiles(),
+		Reactions:         m.Life.GetReactions(),
+		EditedAt:          Timestamp(m.Life.GetEditedMs()),
+		Removed:           m.Life.GetRemoved(),
+		ThreadReplyCount:  m.Life.GetThreadReplies(),
+		LastThreadReplyAt: Timestamp(m.Life.GetLastThreadReplyMs()),
+		MentionedUserIds:  m.Stored.Mentioned.GetUserIds(),
+		MentionsAll:       m.Stored.Mentioned.GetAll(),
 	}
 }
 
@@ -121,5 +129,10 @@ func (d *Delivery) Public() *holdfastv1.Delivery {
 	return shown
 }
 
-// Timestamp turns the journal's milliseconds into the API's time.
-func Timestamp(ms int64) *timestamppb.Timestamp { return timestamppb.New(time.UnixMilli(ms)) }
+// Timestamp turns the journal's milliseconds into the API's time, and 0 into none.
+func Timestamp(ms int64) *timestamppb.Timestamp {
+	if ms == 0 {
+		return nil
+	}
+	return timestamppb.New(time.UnixMilli(ms))
+}

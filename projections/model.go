@@ -48,6 +48,7 @@ type Model struct {
 	ids      *idFilter
 	position atomic.Uint64
 	hurry    chan struct{}
+	chores   chan chore
 	corrupt  chan *database
 	stopped  chan struct{}
 
@@ -60,7 +61,8 @@ type Model struct {
 func Open(ctx context.Context, dir string, store *streams.Store, pusher Pusher, log zerolog.Logger) (*Model, error) {
 	m := &Model{
 		path: filepath.Join(dir, FileName), epoch: store.Epoch, journal: store.Journal, pusher: pusher, log: log, ids: &idFilter{},
-		hurry: make(chan struct{}, 1), corrupt: make(chan *database, 1), stopped: make(chan struct{}), flushed: make(chan struct{}),
+		hurry: make(chan struct{}, 1), chores: make(chan chore),
+		corrupt: make(chan *database, 1), stopped: make(chan struct{}), flushed: make(chan struct{}),
 	}
 	err := m.catchUp(ctx)
 	if errors.Is(err, errOutdated) || isCorrupt(err) {
@@ -130,6 +132,9 @@ func (m *Model) Run(ctx context.Context) error {
 			return m.flush()
 		case <-m.journal.Grown():
 		case <-m.hurry:
+		case c := <-m.chores:
+			err = m.do(ctx, c)
+			c.done <- err
 		case <-timer.C:
 			due, timing = true, false
 		case db := <-m.corrupt:
@@ -154,6 +159,38 @@ func (m *Model) Run(ctx context.Context) error {
 			timer.Reset(flushDelay)
 		}
 	}
+}
+
+// chore is a change to the file that no record brings.
+type chore struct {
+	change func(*projector) error
+	done   chan error
+}
+
+// maintain makes a change between two flushes, once all that is stored has been applied.
+func (m *Model) maintain(ctx context.Context, change func(*projector) error) error {
+	c := chore{change, make(chan error, 1)}
+	select {
+	case m.chores <- c:
+		return <-c.done
+	case <-m.stopped:
+		return ErrStopped
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (m *Model) do(ctx context.Context, c chore) error {
+	if err := m.follow(ctx); err != nil {
+		return err
+	}
+	if err := m.flush(); err != nil {
+		return err
+	}
+	if err := c.change(m.projector); err != nil || !m.projector.inTransaction {
+		return err
+	}
+	return m.flush()
 }
 
 func (m *Model) follow(ctx context.Context) error {
@@ -218,8 +255,11 @@ func (m *Model) WaitFor(ctx context.Context, sequence uint64) error {
 	return nil
 }
 
+// Head gives the sequence that reads must reach to show everything that is stored.
+func (m *Model) Head() uint64 { return m.journal.Head() }
+
 // Sync returns once reads show everything that was stored before the call.
-func (m *Model) Sync(ctx context.Context) error { return m.WaitFor(ctx, m.journal.Head()) }
+func (m *Model) Sync(ctx context.Context) error { return m.WaitFor(ctx, m.Head()) }
 
 // Check reads the whole file, and has it rebuilt if it is damaged.
 func (m *Model) Check(ctx context.Context) {

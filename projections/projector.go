@@ -32,7 +32,14 @@ type projector struct {
 	changed       []*Message
 	changedBytes  int
 	conversations *lru.LRU[string, *journalv1.Conversation]
-	members       *lru.LRU[string, []string]
+	levels        *lru.LRU[string, levelsByUser] // By conversation id.
+	organizations *lru.LRU[string, *journalv1.Organization]
+	// changedOrganizations wait for the flush, since each is written whole.
+	changedOrganizations map[string]*journalv1.Organization
+
+	sequence   uint64 // Of the present record.
+	recipients []string
+	words      []byte
 	// moved holds the messages whose deliveries the present record has changed.
 	moved []*Message
 }
@@ -43,15 +50,25 @@ type actorChange struct {
 }
 
 func newProjector(db *connection, filter *idFilter, epoch string) *projector {
-	conversations, _ := lru.NewLRU[string, *journalv1.Conversation](conversationsCachedMax, nil) // Fails only for a size below one.
-	members, _ := lru.NewLRU[string, []string](organizationsCachedMax, nil)
-	return &projector{members: members, db: db, ids: filter, epoch: epoch, actors: map[string]*actorChange{}, messages: map[string]*Message{}, conversations: conversations}
+	p := &projector{
+		db: db, ids: filter, epoch: epoch,
+		actors: map[string]*actorChange{}, messages: map[string]*Message{}, changedOrganizations: map[string]*journalv1.Organization{},
+	}
+	// These fail only for a size below one.
+	p.conversations, _ = lru.NewLRU[string, *journalv1.Conversation](conversationsCachedMax, nil)
+	p.levels, _ = lru.NewLRU[string, levelsByUser](conversationsCachedMax, nil)
+	p.organizations, _ = lru.NewLRU[string, *journalv1.Organization](organizationsCachedMax, nil)
+	return p
 }
 
 func (p *projector) apply(entry *streams.Entry) error {
 	record := entry.Record
+	p.sequence = entry.Sequence
 	change := p.actors[entry.Address]
 	if change == nil {
+		if restored, err := p.restore(entry); restored || err != nil {
+			return err
+		}
 		change = &actorChange{from: record.Version - 1}
 		p.actors[entry.Address] = change
 	} else if record.Version != change.to+1 {
@@ -59,49 +76,56 @@ func (p *projector) apply(entry *streams.Entry) error {
 	}
 	change.to, change.deadlineMs = record.Version, record.DeadlineMs
 
+	if err := p.applyEvents(entry); err != nil {
+		return err
+	}
+	if err := p.claimEmails(record.Handoffs); err != nil {
+		return err
+	}
+	return p.pushChips()
+}
+
+func (p *projector) applyEvents(entry *streams.Entry) error {
 	organizationID, id := ids.SplitAddress(entry.Address)
-	var (
-		texts           int
-		connectorEvents []*journalv1.Event
-	)
-	for _, event := range record.Events {
+	events := entry.Record.Events
+	switch ids.KindOf(entry.Address) {
+	case ids.KindAccount:
+		return p.changeAccount(id, events)
+	case ids.KindOrganization:
+		return p.changeOrganization(id, events)
+	case ids.KindConnector:
+		return p.changeConnector(organizationID, id, events)
+	}
+	texts := entryTexts{entry: entry}
+	for _, event := range events {
 		var err error
 		switch body := event.Body.(type) {
 		case *journalv1.Event_MessageStored:
-			err = p.storeMessage(entry, texts, id, event)
-			texts++
+			err = p.storeMessage(organizationID, id, event, &texts)
 		case *journalv1.Event_Step:
-			err = p.step(body.Step, event.AtMs, entry.Sequence)
+			err = p.step(body.Step, event.AtMs)
 		case *journalv1.Event_DeliveryQueued:
 			err = p.queued(body.DeliveryQueued)
 		case *journalv1.Event_RetryRequested:
-			err = p.retry(body.RetryRequested.Route, entry.Sequence, event.AtMs)
+			err = p.retry(body.RetryRequested.Route, event.AtMs)
 		case *journalv1.Event_ReplyPromoted:
-			err = p.promote(id, body.ReplyPromoted, entry.Sequence)
-		case *journalv1.Event_ConversationOpened:
-			err = p.openConversation(body.ConversationOpened)
-		case *journalv1.Event_ChannelMembershipChanged:
-			err = p.changeChannelMembership(id, event)
-		case *journalv1.Event_MemberJoined:
-			err = p.setMember(organizationID, body.MemberJoined.UserId, true)
-		case *journalv1.Event_MemberRemoved:
-			err = p.setMember(organizationID, body.MemberRemoved.UserId, false)
-		default:
-			if entry.Address == ids.ConnectorAddress(organizationID, id) {
-				connectorEvents = append(connectorEvents, event)
-			}
+			err = p.promote(body.ReplyPromoted)
+		case *journalv1.Event_MessageEdited:
+			err = p.edit(body.MessageEdited, event.AtMs, &texts)
+		case *journalv1.Event_MessageRemoved:
+			err = p.remove(body.MessageRemoved.MessageId)
+		case *journalv1.Event_ReactionSet:
+			err = p.react(body.ReactionSet)
+		case *journalv1.Event_ConversationOpened, *journalv1.Event_ConversationChanged, *journalv1.Event_ChannelMembershipChanged:
+			err = p.changeConversation(id, event)
+		case *journalv1.Event_InboxChanged:
+			err = p.changeInbox(organizationID, id, body.InboxChanged)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if err := p.claimEmails(record.Handoffs); err != nil {
-		return err
-	}
-	if err := p.changeConnector(organizationID, id, connectorEvents); err != nil {
-		return err
-	}
-	return p.pushChips(entry.Sequence)
+	return nil
 }
 
 func (p *projector) full() bool {
@@ -131,6 +155,9 @@ func (p *projector) flush(position uint64) error {
 		return err
 	}
 	if err := p.writeMessages(); err != nil {
+		return err
+	}
+	if err := p.writeOrganizations(); err != nil {
 		return err
 	}
 	for address, change := range p.actors {

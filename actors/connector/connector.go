@@ -3,8 +3,10 @@
 package connector
 
 import (
+	"cmp"
 	"crypto/subtle"
 	"maps"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -20,6 +22,8 @@ const (
 	SetupCodeLifetime = 15 * time.Minute
 	// DefaultCloseGrace is how long a Gateway still counts as connected after losing its socket.
 	DefaultCloseGrace = 120 * time.Second
+	// AgentsMax is how many agents a Gateway may announce, and how many former ones it remembers.
+	AgentsMax = 2000
 )
 
 // Refusals that the edge tells apart.
@@ -169,14 +173,15 @@ func Evolve(c *journalv1.Connector, event *journalv1.Event) *journalv1.Connector
 	case *journalv1.Event_ConnectorRenamed:
 		c.Name = body.ConnectorRenamed.Name
 	case *journalv1.Event_ConnectorRevoked:
-		c.Revoked, c.Pairing, c.SetupCode, c.GraceUntilMs, c.Agents = true, nil, nil, 0, byID(nil)
+		c.Revoked, c.Pairing, c.SetupCode, c.GraceUntilMs = true, nil, nil, 0
+		replaceAgents(c, nil)
 	case *journalv1.Event_ConnectorHandedOver:
 		c.OwnerId, c.SetupCode = body.ConnectorHandedOver.OwnerId, nil // The one who left may hold the code.
 	case *journalv1.Event_AgentShared:
-		if c.Scopes == nil {
-			c.Scopes = map[string]holdfastv1.ShareScope{}
+		if c.Sharing == nil {
+			c.Sharing = map[string]*journalv1.AgentShared{}
 		}
-		c.Scopes[body.AgentShared.AgentId] = body.AgentShared.Scope
+		c.Sharing[body.AgentShared.AgentId] = body.AgentShared
 	case *journalv1.Event_SetupCodeIssued:
 		c.SetupCode = body.SetupCodeIssued
 	case *journalv1.Event_ConnectorPaired:
@@ -186,13 +191,20 @@ func Evolve(c *journalv1.Connector, event *journalv1.Event) *journalv1.Connector
 	case *journalv1.Event_SocketOpened:
 		c.Socket, c.Open, c.Incompatible = body.SocketOpened, true, false
 	case *journalv1.Event_AgentsAnnounced:
-		c.Agents = byID(body.AgentsAnnounced.Agents)
+		replaceAgents(c, body.AgentsAnnounced.Agents)
 	case *journalv1.Event_SocketReady:
 		c.Ready, c.GraceUntilMs = true, 0
 	case *journalv1.Event_SocketClosed:
 		c.Open, c.Ready, c.GraceUntilMs = false, false, body.SocketClosed.GraceUntilMs
 	}
 	return c
+}
+
+func replaceAgents(c *journalv1.Connector, agents []*journalv1.Agent) {
+	listed := byID(agents)
+	former := append(c.FormerAgents, slices.SortedFunc(maps.Values(c.Agents), func(a, b *journalv1.Agent) int { return cmp.Compare(a.Id, b.Id) })...) //nolint:gocritic // It replaces the field below.
+	former = slices.DeleteFunc(former, func(agent *journalv1.Agent) bool { return listed[agent.Id] != nil })
+	c.Agents, c.FormerAgents = listed, former[max(len(former)-AgentsMax, 0):]
 }
 
 // Accepts reports whether this is the hash of the connector's present credential.

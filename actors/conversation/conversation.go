@@ -1,10 +1,8 @@
 // Package conversation puts messages in order, each with the routes that were decided for it.
-// It keeps nothing of its past: the caller looks up earlier messages and deliveries, and puts them
-// into the command.
+// It keeps no message: the caller looks up earlier messages and deliveries, and puts them into the command.
 package conversation
 
 import (
-	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -16,28 +14,25 @@ import (
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
-// ErrNotFound is for a conversation that does not exist and for one that the caller may not read.
-var ErrNotFound = refusal.New(refusal.ErrNotFound, "there is no such conversation")
+// Short names for the purposes of channels.
+const (
+	General       = holdfastv1.ChannelPurpose_CHANNEL_PURPOSE_GENERAL
+	Announcements = holdfastv1.ChannelPurpose_CHANNEL_PURPOSE_ANNOUNCEMENTS
+	Automations   = holdfastv1.ChannelPurpose_CHANNEL_PURPOSE_AUTOMATIONS
+	AgentToAgent  = holdfastv1.ChannelPurpose_CHANNEL_PURPOSE_AGENT_TO_AGENT
+)
+
+var (
+	// ErrNotFound is for a conversation that does not exist and for one that the caller may not read.
+	ErrNotFound = refusal.New(refusal.ErrNotFound, "there is no such conversation")
+	// ErrArchived refuses to add to an archived conversation.
+	ErrArchived = refusal.New(refusal.ErrNotNow, "this conversation is archived")
+)
 
 // Open creates the conversation, unless it exists.
 type Open struct{ Conversation *journalv1.Conversation }
 
-// Send stores a person's new message.
-type Send struct {
-	By                                                    *journalv1.Member
-	MessageID, ClientMessageID, ThreadID, ReplyToID, Text string
-	Routes                                                []*journalv1.Route
-}
-
-// OpenToAll reports whether every member of the organization may read the conversation.
-func OpenToAll(c *journalv1.Conversation) bool { return c.Channel != nil && !c.Channel.Private }
-
-// MayRead reports whether a member of the organization may read the conversation. Owners and Admins are no exception.
-func MayRead(c *journalv1.Conversation, userID string) bool {
-	return OpenToAll(c) || slices.Contains(c.MemberIds, userID)
-}
-
-// Decide takes [Open], [SetMember], [Send], [Reply], [Retry] or [Stop], or a hand-off from the organization.
+// Decide takes one of this package's commands, or a hand-off from the organization.
 func Decide(c *journalv1.Conversation, command any, now time.Time) (*journalv1.Decision, error) {
 	switch command := command.(type) {
 	case *journalv1.Handoff:
@@ -55,12 +50,22 @@ func Decide(c *journalv1.Conversation, command any, now time.Time) (*journalv1.D
 		return nil, ErrNotFound
 	}
 	switch command := command.(type) {
+	case Send:
+		return send(c, command, now)
+	case Say:
+		return say(c, command, now)
+	case Note:
+		return note(c, command.Kind, now), nil
 	case SetMember:
 		return setMember(c, command)
-	case Send:
-		return send(c, command)
-	case Reply:
-		return reply(c, command)
+	case Change:
+		return change(c, command)
+	case Edit:
+		return edit(c, command)
+	case Remove:
+		return remove(c, command)
+	case React:
+		return react(c, command)
 	case Retry:
 		return retry(c, command)
 	case Stop:
@@ -71,44 +76,21 @@ func Decide(c *journalv1.Conversation, command any, now time.Time) (*journalv1.D
 
 // Evolve applies one event. It never changes a state in place, so a state can serve as its own view.
 func Evolve(c *journalv1.Conversation, event *journalv1.Event) *journalv1.Conversation {
-	if opened := event.GetConversationOpened(); opened != nil {
-		return opened
-	}
-	if change := event.GetChannelMembershipChanged(); change != nil {
+	switch body := event.Body.(type) {
+	case *journalv1.Event_ConversationOpened:
+		return body.ConversationOpened
+	case *journalv1.Event_ConversationChanged:
 		c = proto.CloneOf(c)
-		if c.MemberIds = slices.DeleteFunc(c.MemberIds, func(id string) bool { return id == change.UserId }); change.Belongs {
-			c.MemberIds = append(c.MemberIds, change.UserId)
-		}
+		c.Settings = body.ConversationChanged
+	case *journalv1.Event_ChannelMembershipChanged:
+		c = withMembership(c, body.ChannelMembershipChanged)
+	case *journalv1.Event_MessageStored:
+		c = afterMessage(c, body.MessageStored, event.AtMs)
+	case *journalv1.Event_WakeWithheld:
+		c = proto.CloneOf(c)
+		countWakes(c, 0, event.AtMs)
 	}
 	return c
-}
-
-func send(c *journalv1.Conversation, command Send) (*journalv1.Decision, error) {
-	if !MayRead(c, command.By.UserId) {
-		return nil, ErrNotFound
-	}
-	if command.By.Role < c.Channel.GetPostingRole() {
-		return nil, refusal.New(refusal.ErrDenied, "your role may not post in #%s", c.Channel.Name)
-	}
-	return store(c, &journalv1.MessageStored{
-		Id:              command.MessageID,
-		Kind:            holdfastv1.MessageKind_MESSAGE_KIND_PERSON,
-		AuthorId:        command.By.UserId,
-		ThreadId:        command.ThreadID,
-		ClientMessageId: command.ClientMessageID,
-		Routes:          command.Routes,
-		ReplyToId:       command.ReplyToID,
-	}, command.Text), nil
-}
-
-// store is the one way in which a message comes to be: its text, its event and what its lanes are owed.
-func store(c *journalv1.Conversation, message *journalv1.MessageStored, text string) *journalv1.Decision {
-	stored := decision.Of(&journalv1.Event{Body: &journalv1.Event_MessageStored{MessageStored: message}})
-	stored.Texts = []*journalv1.Text{{MessageId: message.Id, Text: text}}
-	for _, route := range message.Routes {
-		stored.Handoffs = append(stored.Handoffs, queue(c, route))
-	}
-	return stored
 }
 
 func queue(c *journalv1.Conversation, route *journalv1.Route) *journalv1.Handoff {

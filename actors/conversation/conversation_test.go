@@ -14,9 +14,9 @@ import (
 
 func TestWhoMayDoWhat(t *testing.T) {
 	direct := &journalv1.Conversation{OrganizationId: "org", Id: "dm", MemberIds: []string{"mina"}, AgentId: "ada", ConnectorId: "con"}
-	open := delivery.New(&journalv1.Route{DeliveryId: "d", AgentId: "ada", ConnectorId: "con"})
+	open := delivery.New(&journalv1.Route{DeliveryId: "d", AgentId: "ada", ConnectorId: "con", SenderId: "mina"})
 	by := func(userID string, role holdfastv1.Role, earlier int) conversation.Intervention {
-		i := conversation.Intervention{By: &journalv1.Member{UserId: userID, Role: role}, AuthorID: "mina", Delivery: open}
+		i := conversation.Intervention{By: &journalv1.Member{UserId: userID, Role: role}, Message: &conversation.Message{}, Delivery: open}
 		for range earlier + 1 {
 			i.Siblings = append(i.Siblings, open)
 		}
@@ -29,7 +29,7 @@ func TestWhoMayDoWhat(t *testing.T) {
 		refusal  error
 		handoffs int
 	}{
-		"the person sends":            {direct, conversation.Send{By: &journalv1.Member{UserId: "mina"}, Routes: []*journalv1.Route{open.Route}}, nil, 1},
+		"the person sends":            {direct, conversation.Send{By: &journalv1.Member{UserId: "mina"}, Draft: conversation.Draft{Routes: []*journalv1.Route{open.Route}}}, nil, 1},
 		"nobody else sends":           {direct, conversation.Send{By: &journalv1.Member{UserId: "omar", Role: owner}}, refusal.ErrNotFound, 0},
 		"nobody sends before it is":   {&journalv1.Conversation{}, conversation.Send{}, refusal.ErrNotFound, 0},
 		"the author retries":          {direct, conversation.Retry{Intervention: by("mina", member, 0), RetryID: "r"}, nil, 2},

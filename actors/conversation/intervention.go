@@ -16,14 +16,15 @@ const RetriesMax = 100
 // Intervention is a person acting on a delivery.
 type Intervention struct {
 	By       *journalv1.Member
-	AuthorID string // Of the delivered message.
+	Message  *Message // The one delivered.
 	Delivery *journalv1.Delivery
 	// Siblings are all deliveries of that message, this one included.
 	Siblings []*journalv1.Delivery
 }
 
+// permitted counts whoever connected an agent as the author of what it writes.
 func (i Intervention) permitted() error {
-	if i.By.UserId != i.AuthorID && i.By.Role < holdfastv1.Role_ROLE_ADMIN {
+	if i.By.UserId != i.Delivery.Route.SenderId && i.By.Role < holdfastv1.Role_ROLE_ADMIN {
 		return refusal.New(refusal.ErrDenied, "only the message's author, an Owner or an Admin may do this")
 	}
 	return nil
@@ -54,6 +55,10 @@ func retry(c *journalv1.Conversation, command Retry) (*journalv1.Decision, error
 		return nil, err
 	case repeated, old.SupersededBy != "":
 		return nil, nil
+	case command.Message.Life.GetRemoved():
+		return nil, ErrRemoved
+	case c.Settings.GetArchived():
+		return nil, ErrArchived
 	case delivery.Answered(command.Siblings, old.Route.AgentId):
 		return nil, refusal.New(refusal.ErrNotNow, "the agent has already answered this message")
 	case attempts > RetriesMax:
@@ -64,6 +69,7 @@ func retry(c *journalv1.Conversation, command Retry) (*journalv1.Decision, error
 		AgentId:     old.Route.AgentId,
 		ConnectorId: old.Route.ConnectorId,
 		SenderId:    old.Route.SenderId,
+		CreatedMs:   old.Route.CreatedMs,
 		Reason:      holdfastv1.WakeReason_WAKE_REASON_RETRY,
 	}
 	requested := &journalv1.RetryRequested{Route: route, UserId: command.By.UserId}

@@ -16,3 +16,10 @@ func Of(events ...*journalv1.Event) *journalv1.Decision {
 func Unknown(command any) (*journalv1.Decision, error) {
 	return nil, fmt.Errorf("no rule takes a %T", command)
 }
+
+// Set changes a field if the command gave a value for it.
+func Set[T any](field, given *T) {
+	if given != nil {
+		*field = *given
+	}
+}

@@ -16,6 +16,7 @@ var chips = map[holdfastv1.DeliveryState]holdfastv1.Chip{
 	Retrying:  holdfastv1.Chip_CHIP_RETRYING,
 	Offline:   holdfastv1.Chip_CHIP_OFFLINE,
 	Failed:    holdfastv1.Chip_CHIP_FAILED,
+	Expired:   holdfastv1.Chip_CHIP_FAILED,
 }
 
 // Chip gives the most important state among one message's deliveries. A failure no longer counts
@@ -23,7 +24,7 @@ var chips = map[holdfastv1.DeliveryState]holdfastv1.Chip{
 func Chip(deliveries []*journalv1.Delivery) holdfastv1.Chip {
 	chip := holdfastv1.Chip_CHIP_UNSPECIFIED
 	for _, d := range deliveries {
-		if d.State != Failed || d.SupersededBy == "" && !Answered(deliveries, d.Route.AgentId) {
+		if d.State != Failed && d.State != Expired || d.SupersededBy == "" && !Answered(deliveries, d.Route.AgentId) {
 			chip = max(chip, chips[State(d)])
 		}
 	}

@@ -40,6 +40,9 @@ const (
 	Stopped            = holdfastv1.StepKind_STEP_KIND_STOPPED
 	Superseded         = holdfastv1.StepKind_STEP_KIND_SUPERSEDED
 	Withdrawn          = holdfastv1.StepKind_STEP_KIND_WITHDRAWN
+	Reacted            = holdfastv1.StepKind_STEP_KIND_REACTED
+	Removed            = holdfastv1.StepKind_STEP_KIND_REMOVED
+	Lapsed             = holdfastv1.StepKind_STEP_KIND_EXPIRED
 )
 
 // Short names for the failure reasons.
@@ -64,6 +67,14 @@ func InFlight(d *journalv1.Delivery) bool { return d.State == Sent || d.State ==
 
 // Taken reports whether the Gateway is known to have the delivery, and its turn has not ended.
 func Taken(d *journalv1.Delivery) bool { return d.State == Received || d.State == Working }
+
+// Answers reports whether a step is the agent's answer.
+func Answers(kind holdfastv1.StepKind) bool { return kind == Replied || kind == Reacted }
+
+// CallsOff reports whether a step ends a turn that the agent may still be working on.
+func CallsOff(kind holdfastv1.StepKind) bool {
+	return kind == Stopped || kind == Superseded || kind == Removed || kind == Lapsed
+}
 
 // State gives the state that people see.
 func State(d *journalv1.Delivery) holdfastv1.DeliveryState {
@@ -96,7 +107,7 @@ func Apply(d *journalv1.Delivery, step *journalv1.Step) bool {
 		d.DueMs, d.Extended = step.DueMs, true
 	case WentOffline, CameBack:
 		d.Offline = step.Kind == WentOffline
-	case Replied, StayedSilent, GaveUp, Stopped, Superseded, Withdrawn:
+	case Replied, Reacted, StayedSilent, GaveUp, Stopped, Superseded, Withdrawn, Removed, Lapsed:
 		end(d, step)
 	default:
 	}
@@ -105,16 +116,18 @@ func Apply(d *journalv1.Delivery, step *journalv1.Step) bool {
 
 func applyLate(d *journalv1.Delivery, step *journalv1.Step) bool {
 	switch {
-	case d.Silent && step.Kind == Replied:
+	case d.Silent && Answers(step.Kind):
 	case d.State == Responded:
 		return false
 	case step.Kind == Superseded:
 		// It keeps its outcome for the record, but no longer counts towards the chip.
 		d.SupersededBy = step.RetryId
 		return true
-	case step.Kind == Replied && d.Stopped && d.SupersededBy == "":
+	case Answers(step.Kind) && d.Stopped && d.SupersededBy == "":
 		return true // Part of its story, but the person's decision stands.
-	case step.Kind == Replied:
+	case Answers(step.Kind):
+	case step.Kind == Removed && d.State != Cancelled:
+		// Nothing is left to retry.
 	case d.State != Failed || d.FailureReason == AgentTurnFailed:
 		return false
 	case step.Kind == StayedSilent, step.FailureReason == AgentTurnFailed:
@@ -129,10 +142,12 @@ func applyLate(d *journalv1.Delivery, step *journalv1.Step) bool {
 func end(d *journalv1.Delivery, step *journalv1.Step) {
 	d.Offline, d.DueMs = false, 0
 	d.FailureReason, d.FailureCause = step.FailureReason, step.FailureCause
-	d.Silent, d.Stopped = step.Kind == StayedSilent, step.Kind == Stopped
+	d.Silent, d.Stopped = step.Kind == StayedSilent, step.Kind == Stopped || step.Kind == Removed
 	switch step.Kind {
-	case Replied, StayedSilent:
+	case Replied, Reacted, StayedSilent:
 		d.State = Responded
+	case Lapsed:
+		d.State = Expired
 	case GaveUp:
 		d.State = Failed
 	case Superseded:

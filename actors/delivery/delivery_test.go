@@ -14,7 +14,6 @@ func TestTheMostImportantStateIsTheChip(t *testing.T) {
 		chip string
 	}{
 		{&journalv1.Delivery{State: Cancelled}, "UNSPECIFIED"},
-		{&journalv1.Delivery{State: Expired}, "UNSPECIFIED"},
 		{&journalv1.Delivery{State: Failed, SupersededBy: "retry"}, "UNSPECIFIED"},
 		{&journalv1.Delivery{State: Responded}, "RESPONDED"},
 		{&journalv1.Delivery{State: Pending}, "SENT"},
@@ -23,6 +22,7 @@ func TestTheMostImportantStateIsTheChip(t *testing.T) {
 		{&journalv1.Delivery{State: Working}, "WORKING"},
 		{&journalv1.Delivery{State: Retrying}, "RETRYING"},
 		{&journalv1.Delivery{State: Working, Offline: true}, "OFFLINE"},
+		{&journalv1.Delivery{State: Expired}, "FAILED"},
 		{&journalv1.Delivery{State: Failed}, "FAILED"},
 	}
 	for i, higher := range rising {

@@ -36,6 +36,8 @@ var stepWords = map[holdfastv1.StepKind]string{
 	CameBack:           "The Gateway is back.",
 	Replied:            "The agent replied.",
 	StayedSilent:       "The agent chose not to answer.",
+	Reacted:            "The agent answered with a reaction.",
+	Lapsed:             "Expired, because it had waited too long.",
 	Withdrawn:          "Withdrawn, because the agent answered an earlier delivery.",
 }
 
@@ -65,6 +67,8 @@ func Describe(entry *journalv1.TimelineEntry, person string) string {
 		return fmt.Sprintf("Failed: %s.", Explain(entry.FailureReason))
 	case entry.Kind == Stopped:
 		return fmt.Sprintf("Stopped by %s.", person)
+	case entry.Kind == Removed:
+		return fmt.Sprintf("Cancelled, because %s removed the message.", person)
 	case entry.Kind == Superseded:
 		return fmt.Sprintf("Retried by %s.", person)
 	}

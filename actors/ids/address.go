@@ -10,6 +10,8 @@ const (
 	KindConnector    = "connector"
 	KindConversation = "conversation"
 	KindLane         = "lane"
+	KindInbox        = "inbox"
+	KindJanitor      = "janitor"
 )
 
 // reserved is the organization of the actors that belong to none.
@@ -39,6 +41,23 @@ func ConversationAddress(organizationID, conversationID string) string {
 // LaneAddress is where the deliveries of one conversation on one connector are ordered.
 func LaneAddress(organizationID, connectorID, conversationID string) string {
 	return organizationID + "." + KindLane + "." + connectorID + "-" + conversationID
+}
+
+// InboxAddress is where a person's read marks and notification levels in one organization live.
+func InboxAddress(organizationID, userID string) string {
+	return organizationID + "." + KindInbox + "." + userID
+}
+
+// JanitorAddress is where an organization's erasures wait.
+func JanitorAddress(organizationID string) string {
+	return organizationID + "." + KindJanitor + "." + organizationID
+}
+
+// KindOf gives the middle part of an address.
+func KindOf(address string) string {
+	_, rest, _ := strings.Cut(address, ".")
+	kind, _, _ := strings.Cut(rest, ".")
+	return kind
 }
 
 // SplitAddress gives an address's organization and id.

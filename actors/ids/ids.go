@@ -7,6 +7,8 @@ import (
 	"encoding/base32"
 	"encoding/binary"
 	"strings"
+
+	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
 // The prefix of an id says what it names.
@@ -19,6 +21,9 @@ const (
 	Channel      = "ch_"
 	Message      = "msg_"
 	Token        = "tok_"
+	Project      = "prj_"
+	File         = "file_"
+	Invite       = "inv_"
 )
 
 const (
@@ -59,6 +64,14 @@ func DirectOf(userID, agentID string) string { return Derive(Direct, userID, age
 func DirectBetween(organizationID, a, b string) string {
 	return Derive(Direct, organizationID, min(a, b), max(a, b))
 }
+
+// BuiltInChannel gives the id of a channel that comes with an organization or a project.
+func BuiltInChannel(ownerID string, purpose holdfastv1.ChannelPurpose) string {
+	return Derive(Channel, ownerID, purpose.String())
+}
+
+// ValidConversation reports whether id has the shape of a conversation's.
+func ValidConversation(id string) bool { return Valid(Direct, id) || Valid(Channel, id) }
 
 // PersonMessage gives the id of the message that a person sent under a client message id.
 func PersonMessage(conversationID, userID, clientMessageID string) string {

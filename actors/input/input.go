@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/rivo/uniseg"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/holdfast-chat/holdfast/actors/refusal"
@@ -20,14 +21,18 @@ const (
 	PasswordMax = 1024
 	TextMax     = 40_000
 	ClientIDMax = 256
+	TopicMax    = 1_000
+	// EmojiMax is above the longest sequence that Unicode lists.
+	EmojiMax = 16
 )
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // OneLine gives a name with its white space tidied and its control characters gone, cut to [NameMax].
-func OneLine(name string) string {
-	words := strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	return strings.TrimSpace(Cut(strings.Join(words, " "), NameMax))
+func OneLine(name string) string { return strings.TrimSpace(Cut(spaced(name), NameMax)) }
+
+func spaced(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }
 
 // Cut gives the first limit code points of text.
@@ -90,15 +95,45 @@ func SetupCode(code string) string {
 	}, norm.NFKC.String(code))
 }
 
-// Text checks a person's message. Only its line ends are changed.
-func Text(text string) (string, error) {
+// Text checks a person's message. Only its line ends are changed. One with files may be blank.
+func Text(text string, mayBeBlank bool) (string, error) {
 	if strings.ContainsRune(text, '\r') {
 		text = lineEnds.Replace(text)
 	}
-	if strings.TrimSpace(text) == "" {
+	if !mayBeBlank && strings.TrimSpace(text) == "" {
 		return "", refusal.New(refusal.ErrInvalid, "the message is empty")
 	}
 	return text, Within("the message", text, TextMax)
+}
+
+// Topic checks a channel's topic, which may be empty.
+func Topic(topic string) (string, error) {
+	topic = spaced(norm.NFC.String(topic))
+	return topic, Within("the topic", topic, TopicMax)
+}
+
+// FileName gives the last part of a path, without the marks that could make it read as another kind of file.
+func FileName(path string) string {
+	name := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Bidi_Control, r) {
+			return -1
+		}
+		return r
+	}, path[strings.LastIndexAny(path, `/\`)+1:])
+	if name = OneLine(norm.NFC.String(name)); strings.Trim(name, ".") == "" {
+		return "file"
+	}
+	return name
+}
+
+// Emoji checks a reaction. It is not sealed like a message, so it must not be able to hold one.
+func Emoji(emoji string) (string, error) {
+	emoji = strings.TrimSpace(emoji)
+	count := utf8.RuneCountInString(emoji)
+	if count > EmojiMax || len(emoji) == count || uniseg.GraphemeClusterCount(emoji) != 1 || strings.ContainsFunc(emoji, unicode.IsControl) {
+		return "", refusal.New(refusal.ErrInvalid, "a reaction is one emoji, such as 👍")
+	}
+	return emoji, nil
 }
 
 // Within refuses a value of more than limit code points.

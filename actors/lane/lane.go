@@ -80,7 +80,7 @@ func (t Timings) report(lane *journalv1.Lane, news *journalv1.Step, now time.Tim
 			return nil
 		}
 		return steps(&journalv1.Step{DeliveryId: news.DeliveryId, Kind: news.Kind, MessageId: news.MessageId, DueMs: now.Add(t.ReplyTimeout).UnixMilli()})
-	case delivery.Replied:
+	case delivery.Replied, delivery.Reacted:
 		return steps(append([]*journalv1.Step{news}, withdrawRetries(lane, news)...)...)
 	case delivery.GaveUp:
 		if !inFlight && news.FailureReason == delivery.ConnectorRejected {
@@ -109,11 +109,13 @@ func withdrawRetries(lane *journalv1.Lane, answer *journalv1.Step) (withdrawn []
 func Evolve(lane *journalv1.Lane, event *journalv1.Event) *journalv1.Lane {
 	switch body := event.Body.(type) {
 	case *journalv1.Event_DeliveryQueued:
-		lane.Queue = append(lane.Queue, delivery.New(body.DeliveryQueued))
+		d := delivery.New(body.DeliveryQueued)
+		d.QueuedMs = event.AtMs
+		lane.Queue = append(lane.Queue, d)
 	case *journalv1.Event_LinkChanged:
 		lane.Link = body.LinkChanged
 	case *journalv1.Event_Step:
-		if body.Step.Kind == delivery.Replied {
+		if delivery.Answers(body.Step.Kind) {
 			lane.RepliedIds = append(lane.RepliedIds[max(len(lane.RepliedIds)+1-repliedIDsMax, 0):], body.Step.DeliveryId)
 		}
 		i := find(lane, body.Step.DeliveryId)

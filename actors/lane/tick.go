@@ -13,6 +13,9 @@ import (
 // puts the next exactly on the reply timeout.
 const lostBeatAllowance = 5 * time.Second
 
+// WaitMax is how long a delivery may wait. Gateways remember its id for no longer.
+const WaitMax = 30 * 24 * time.Hour
+
 // Tick lets the lane take its next step, given the Gateway as it now is.
 type Tick struct {
 	Link *journalv1.Link
@@ -20,6 +23,8 @@ type Tick struct {
 	Holds func(*journalv1.Route) bool
 	// Revoked means that the Gateway will never be back.
 	Revoked bool
+	// KeptFromMs is the time before which messages have expired.
+	KeptFromMs int64
 }
 
 // Deadline gives when the lane must next tick, unless the Gateway comes or goes before then.
@@ -31,10 +36,18 @@ func Deadline(lane *journalv1.Lane) time.Time {
 	if lane.Link.GetConnection() != 0 {
 		due = lane.Queue[0].DueMs
 	}
-	if due == 0 {
-		return time.Time{}
+	if lapse := lapseMs(lane); due == 0 || lapse != 0 && lapse < due {
+		due = lapse
 	}
 	return time.UnixMilli(due)
+}
+
+// lapseMs gives when the oldest delivery will have waited too long, or 0 while its turn is running.
+func lapseMs(lane *journalv1.Lane) int64 {
+	if lane.Link.GetConnection() != 0 && delivery.InFlight(lane.Queue[0]) {
+		return 0
+	}
+	return lane.Queue[0].QueuedMs + WaitMax.Milliseconds()
 }
 
 func (t Timings) tick(lane *journalv1.Lane, tick Tick, now time.Time) *journalv1.Decision {
@@ -45,6 +58,9 @@ func (t Timings) tick(lane *journalv1.Lane, tick Tick, now time.Time) *journalv1
 		step := fail(delivery.Undeliverable)
 		step.DeliveryId = lane.Queue[0].Route.DeliveryId
 		return steps(step)
+	}
+	if oldest, lapse := lane.Queue[0].Route, lapseMs(lane); oldest.CreatedMs < tick.KeptFromMs || lapse != 0 && lapse <= now.UnixMilli() {
+		return steps(&journalv1.Step{DeliveryId: oldest.DeliveryId, Kind: delivery.Lapsed})
 	}
 	link := tick.Link
 	if link.GetConnection() == 0 && link.GetGraceUntilMs() <= now.UnixMilli() {

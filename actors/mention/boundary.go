@@ -3,6 +3,8 @@ package mention
 import (
 	"strings"
 	"unicode"
+
+	"github.com/holdfast-chat/holdfast/actors/input"
 )
 
 // isAlphanumeric counts accents and vowel signs as letters, but not the marks that make an emoji.
@@ -11,17 +13,9 @@ func isAlphanumeric(r rune) bool {
 		unicode.In(r, unicode.Mn, unicode.Mc) && !unicode.Is(unicode.Variation_Selector, r)
 }
 
-// isUnspaced reports whether r is a letter of a script written without spaces between words.
-func isUnspaced(r rune) bool {
-	// Unicode gives the kana length and voicing marks no script of their own.
-	return r > unicode.MaxLatin1 && !unicode.IsDigit(r) && (strings.ContainsRune("ーｰﾞﾟ\u3099\u309a", r) ||
-		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Bopomofo,
-			unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan))
-}
-
 // joinsWord reports whether r makes one word with a letter beside it.
 func joinsWord(r rune) bool {
-	return r == '_' || isAlphanumeric(r) && !isUnspaced(r)
+	return r == '_' || isAlphanumeric(r) && !input.Unspaced(r)
 }
 
 func startsMention(before rune) bool {
@@ -29,7 +23,9 @@ func startsMention(before rune) bool {
 }
 
 func endsName(last, next rune) bool {
-	if isUnspaced(last) && unicode.IsLetter(next) {
+	// Korean has spaces, but joins its particles and honorifics to the name.
+	korean := next == '님' || unicode.Is(unicode.Hangul, next) && !unicode.Is(unicode.Hangul, last)
+	if korean || input.Unspaced(last) && unicode.IsLetter(next) {
 		return true
 	}
 	return !joinsWord(next) && (!isAlphanumeric(next) || !unicode.IsMark(next))

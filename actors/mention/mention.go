@@ -72,10 +72,15 @@ func (x *Index) insert(name string) *node {
 
 var plainForms = strings.NewReplacer("＠", "@", "﹫", "@", "\r\n", "\n", "\r", "\n", string(emphasis), "\uFFFD")
 
+// Possible reports quickly whether text could mention anyone.
+func Possible(text string) bool {
+	return strings.Contains(text, "@") || strings.Contains(text, "＠") || strings.Contains(text, "﹫")
+}
+
 // Find gives the mentions in text, outside code, block quotes and URLs.
 func (x *Index) Find(text string) Mentions {
 	var found Mentions
-	if !strings.Contains(text, "@") && !strings.Contains(text, "＠") && !strings.Contains(text, "﹫") {
+	if !Possible(text) {
 		return found
 	}
 	seen := map[*node]bool{}
@@ -114,7 +119,7 @@ func (x *Index) scan(line string, add func(*node)) {
 			continue
 		}
 		n, size := x.longest(folded[at:])
-		if n == nil || isUnspaced(before) && continuesDomain(folded[at+size:]) {
+		if n == nil || input.Unspaced(before) && continuesDomain(folded[at+size:]) {
 			continue
 		}
 		add(n)

@@ -2,6 +2,7 @@ package organization
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"time"
 
@@ -29,6 +30,12 @@ type Invite struct {
 	Hash []byte
 }
 
+// RevokeInvite ends an unused invitation.
+type RevokeInvite struct{ ByID, ID string }
+
+// InviteID gives the id under which an invitation is listed.
+func InviteID(i *journalv1.Invite) string { return ids.Derive(ids.Invite, string(i.Hash)) }
+
 // Join spends an invitation. With an Account, the person is new, and the account is owed from here.
 type Join struct {
 	Hash         []byte
@@ -37,7 +44,7 @@ type Join struct {
 }
 
 func invite(o *journalv1.Organization, command Invite, now time.Time) (*journalv1.Decision, error) {
-	if err := mayGrant(o, command.ByID, command.Role); err != nil {
+	if err := cmp.Or(mayGrant(o, command.ByID, command.Role), Active(o)); err != nil {
 		return nil, err
 	}
 	if len(o.Invites) >= InvitesMax && o.Invites[0].ExpiresMs > now.UnixMilli() {
@@ -47,13 +54,29 @@ func invite(o *journalv1.Organization, command Invite, now time.Time) (*journalv
 	return decision.Of(&journalv1.Event{Body: &journalv1.Event_InviteCreated{InviteCreated: created}}), nil
 }
 
-// Usable gives the invitation with this hash. It holds only while its inviter could still issue it.
+func revokeInvite(o *journalv1.Organization, command RevokeInvite) (*journalv1.Decision, error) {
+	if err := MayManage(o, command.ByID); err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(o.Invites, func(i *journalv1.Invite) bool { return InviteID(i) == command.ID })
+	if i < 0 {
+		return nil, refusal.New(refusal.ErrNotFound, "there is no such invitation")
+	}
+	return decision.Of(&journalv1.Event{Body: &journalv1.Event_InviteRevoked{InviteRevoked: &journalv1.InviteUsed{Hash: o.Invites[i].Hash}}}), nil
+}
+
+// Stands reports whether an invitation can be used. It holds only while its inviter could still issue it.
+func Stands(o *journalv1.Organization, i *journalv1.Invite, now time.Time) bool {
+	return now.UnixMilli() < i.ExpiresMs && mayGrant(o, i.InviterId, i.Role) == nil
+}
+
+// Usable gives the invitation with this hash, if it can be used.
 func Usable(o *journalv1.Organization, hash []byte, now time.Time) (*journalv1.Invite, error) {
 	i := slices.IndexFunc(o.Invites, func(i *journalv1.Invite) bool { return bytes.Equal(i.Hash, hash) })
-	if i < 0 || now.UnixMilli() >= o.Invites[i].ExpiresMs || mayGrant(o, o.Invites[i].InviterId, o.Invites[i].Role) != nil {
+	if i < 0 || !Stands(o, o.Invites[i], now) {
 		return nil, ErrInvite
 	}
-	return o.Invites[i], nil
+	return o.Invites[i], Active(o)
 }
 
 func join(o *journalv1.Organization, command Join, now time.Time) (*journalv1.Decision, error) {
@@ -63,7 +86,7 @@ func join(o *journalv1.Organization, command Join, now time.Time) (*journalv1.De
 	}
 	used := decision.Of(
 		&journalv1.Event{Body: &journalv1.Event_InviteUsed{InviteUsed: &journalv1.InviteUsed{Hash: i.Hash}}},
-		joined(&journalv1.Member{UserId: command.UserID, Name: command.Name, Role: i.Role}),
+		joined(command.UserID, command.Name, i.Role, now),
 	)
 	if command.Account != nil {
 		used.Handoffs = []*journalv1.Handoff{{To: ids.AccountAddress(command.UserID), Body: &journalv1.Handoff_CreateAccount{CreateAccount: command.Account}}}

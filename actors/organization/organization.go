@@ -1,13 +1,13 @@
-// Package organization is who belongs to an organization, and in which role. It always has an Owner.
+// Package organization is who belongs to an organization, in which role and to which of its projects,
+// and the settings that hold for all of them. It always has an Owner.
 // Commands name their caller by id, so that a right is checked against the members as they now are.
 package organization
 
 import (
-	"bytes"
 	"cmp"
-	"slices"
 	"time"
 
+	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/decision"
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/refusal"
@@ -22,6 +22,8 @@ const (
 )
 
 var (
+	// ErrNotFound is for an organization that does not exist, and for one that is not the caller's.
+	ErrNotFound = refusal.New(refusal.ErrNotFound, "there is no such organization")
 	// ErrNoMember is for someone who is not in the organization.
 	ErrNoMember  = refusal.New(refusal.ErrNotFound, "there is no such member")
 	errLastOwner = refusal.New(refusal.ErrNotNow, "an organization needs an Owner; make someone else one first")
@@ -40,42 +42,78 @@ type Remove struct {
 	ConnectorIDs, ChannelIDs     []string
 }
 
-// Decide takes a *journalv1.NewOrganization, alone or as a hand-off, [Invite], [Join], [SetRole] or [Remove].
+// Decide takes a *journalv1.NewOrganization or a *journalv1.MemberRenamed, alone or as a hand-off, or
+// one of this package's commands.
 func Decide(o *journalv1.Organization, command any, now time.Time) (*journalv1.Decision, error) {
 	switch command := command.(type) {
 	case *journalv1.Handoff:
+		if renamed := command.GetRenameMember(); renamed != nil {
+			return Decide(o, renamed, now)
+		}
 		return Decide(o, command.GetCreateOrganization(), now)
 	case *journalv1.NewOrganization:
-		return create(command), nil
+		return create(command, now), nil
+	case *journalv1.MemberRenamed:
+		if m := o.Members[command.UserId]; m == nil || m.Name == command.Name {
+			return nil, nil
+		}
+		return decision.Of(&journalv1.Event{Body: &journalv1.Event_MemberRenamed{MemberRenamed: command}}), nil
 	case Invite:
 		return invite(o, command, now)
+	case RevokeInvite:
+		return revokeInvite(o, command)
 	case Join:
 		return join(o, command, now)
 	case SetRole:
 		return setRole(o, command)
 	case Remove:
 		return remove(o, command)
+	case CreateProject:
+		return createProject(o, command)
+	case RenameProject:
+		return renameProject(o, command)
+	case SetProjectMember:
+		return setProjectMember(o, command)
+	case Change:
+		return change(o, command)
+	case Tick:
+		return expire(o, command, now), nil
 	}
 	return decision.Unknown(command)
 }
 
-func create(command *journalv1.NewOrganization) *journalv1.Decision {
+func create(command *journalv1.NewOrganization, now time.Time) *journalv1.Decision {
 	named := &journalv1.Event_OrganizationCreated{OrganizationCreated: &journalv1.OrganizationCreated{Name: command.Name}}
-	created := decision.Of(&journalv1.Event{Body: named}, joined(command.Owner))
-	for _, channel := range []*journalv1.Channel{
-		{Name: "general", PostingRole: member},
-		{Name: "announcements", PostingRole: admin, Announcements: true},
-		{Name: "automations", PostingRole: member},
-	} {
-		c := &journalv1.Conversation{OrganizationId: command.Id, Id: ids.Derive(ids.Channel, command.Id, channel.Name), Channel: channel}
-		created.Handoffs = append(created.Handoffs, &journalv1.Handoff{To: ids.ConversationAddress(command.Id, c.Id), Body: &journalv1.Handoff_Open{Open: c}})
-	}
+	created := decision.Of(&journalv1.Event{Body: named}, joined(command.Owner.UserId, command.Owner.Name, owner, now))
+	created.Handoffs = openChannels(command.Id, "", conversation.General, conversation.Announcements, conversation.Automations)
 	return created
 }
 
-func joined(m *journalv1.Member) *journalv1.Event {
+func openChannels(organizationID, projectID string, purposes ...holdfastv1.ChannelPurpose) (owed []*journalv1.Handoff) {
+	for _, purpose := range purposes {
+		c := conversation.BuiltIn(organizationID, projectID, purpose)
+		owed = append(owed, &journalv1.Handoff{To: ids.ConversationAddress(organizationID, c.Id), Body: &journalv1.Handoff_Open{Open: c}})
+	}
+	return owed
+}
+
+func leaveChannels(organizationID, byID, userID string, channelIDs []string) (owed []*journalv1.Handoff) {
+	for _, channelID := range channelIDs {
+		owed = append(owed, &journalv1.Handoff{
+			To:   ids.ConversationAddress(organizationID, channelID),
+			Body: &journalv1.Handoff_Leave{Leave: &journalv1.ChannelMembership{UserId: userID, ById: byID}},
+		})
+	}
+	return owed
+}
+
+func joined(userID, name string, role holdfastv1.Role, now time.Time) *journalv1.Event {
+	m := &journalv1.Member{UserId: userID, Name: name, Role: role, JoinedMs: now.UnixMilli()}
 	return &journalv1.Event{Body: &journalv1.Event_MemberJoined{MemberJoined: m}}
 }
+
+// MayManage checks that someone is an Owner or an Admin.
+func MayManage(o *journalv1.Organization, userID string) error { return mayGrant(o, userID, member) }
 
 // mayGrant checks that someone may give a role, or take it away.
 func mayGrant(o *journalv1.Organization, byID string, role holdfastv1.Role) error {
@@ -126,12 +164,7 @@ func remove(o *journalv1.Organization, command Remove) (*journalv1.Decision, err
 			Body: &journalv1.Handoff_HandOver{HandOver: &journalv1.Handover{OwnerId: heir.UserId}},
 		})
 	}
-	for _, channelID := range command.ChannelIDs {
-		removed.Handoffs = append(removed.Handoffs, &journalv1.Handoff{
-			To:   ids.ConversationAddress(command.OrganizationID, channelID),
-			Body: &journalv1.Handoff_Leave{Leave: &journalv1.ChannelMembership{UserId: m.UserId, ById: command.ByID}},
-		})
-	}
+	removed.Handoffs = append(removed.Handoffs, leaveChannels(command.OrganizationID, command.ByID, m.UserId, command.ChannelIDs)...)
 	return removed, nil
 }
 
@@ -148,30 +181,4 @@ func OwnerOtherThan(o *journalv1.Organization, userID string) (found *journalv1.
 // NameOf gives the name of someone who is or was a member.
 func NameOf(o *journalv1.Organization, userID string) string {
 	return cmp.Or(o.Members[userID].GetName(), o.FormerNames[userID])
-}
-
-// Evolve applies one event.
-func Evolve(o *journalv1.Organization, event *journalv1.Event) *journalv1.Organization {
-	switch body := event.Body.(type) {
-	case *journalv1.Event_OrganizationCreated:
-		o.Name, o.Members = body.OrganizationCreated.Name, map[string]*journalv1.Member{}
-	case *journalv1.Event_MemberJoined:
-		o.Members[body.MemberJoined.UserId] = body.MemberJoined
-	case *journalv1.Event_RoleChanged:
-		id := body.RoleChanged.UserId
-		o.Members[id] = &journalv1.Member{UserId: id, Name: o.Members[id].Name, Role: body.RoleChanged.Role}
-	case *journalv1.Event_MemberRemoved:
-		id := body.MemberRemoved.UserId
-		if o.FormerNames == nil {
-			o.FormerNames = map[string]string{}
-		}
-		o.FormerNames[id] = o.Members[id].Name
-		delete(o.Members, id)
-		o.Invites = slices.DeleteFunc(o.Invites, func(i *journalv1.Invite) bool { return i.InviterId == id })
-	case *journalv1.Event_InviteCreated:
-		o.Invites = append(slices.DeleteFunc(o.Invites, func(i *journalv1.Invite) bool { return i.ExpiresMs <= event.AtMs }), body.InviteCreated)
-	case *journalv1.Event_InviteUsed:
-		o.Invites = slices.DeleteFunc(o.Invites, func(i *journalv1.Invite) bool { return bytes.Equal(i.Hash, body.InviteUsed.Hash) })
-	}
-	return o
 }

@@ -89,7 +89,7 @@ func (a *activation) handle(message any, now time.Time) error {
 		// Even a refusal may rest on a decision that is not stored yet.
 		if len(a.commits) > 0 {
 			last := a.commits[len(a.commits)-1]
-			last.requests = append(last.requests, req)
+			last.requests, req.entry = append(last.requests, req), &last.entry
 		} else {
 			a.answerOrAwait(req)
 		}
@@ -297,7 +297,7 @@ func (a *activation) answer(req *request) {
 	if req.view != nil {
 		*req.view = *a.host.view.Load()
 	}
-	a.host.answer(req, Result{Events: req.events, Sequence: a.sequence}, req.refusal)
+	a.host.answer(req, Result{Events: req.events, Sequence: a.sequence, entry: req.entry}, req.refusal)
 }
 
 func (a *activation) answerOrAwait(req *request) {

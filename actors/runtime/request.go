@@ -3,8 +3,10 @@ package runtime
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
+	"github.com/holdfast-chat/holdfast/streams"
 )
 
 // Requests that have been admitted and not yet answered. More are refused with [ErrBusy].
@@ -38,6 +40,13 @@ type Result struct {
 	Events []*journalv1.Event
 	// Sequence is that of the actor's last record.
 	Sequence uint64
+
+	entry *streams.Entry
+}
+
+// TextSequence gives the place in the journal of a text that the command stored.
+func (r Result) TextSequence(messageID string) uint64 {
+	return r.entry.TextSequence(slices.IndexFunc(r.entry.Texts, func(text *journalv1.Text) bool { return text.MessageId == messageID }))
 }
 
 // request is a Request on its way through an actor.
@@ -47,6 +56,7 @@ type request struct {
 	claim      *claim
 	done       func(Result, error)
 
+	entry    *streams.Entry // The record that it waited for.
 	events   []*journalv1.Event
 	handoffs []*journalv1.Handoff
 	refusal  error

@@ -98,7 +98,7 @@ func (c *sendCommand) text(ctx context.Context, console *console) (text string, 
 	if !utf8.ValidString(text) {
 		return "", errors.New("standard input is not UTF-8 text")
 	}
-	return input.Text(text)
+	return input.Text(text, false)
 }
 
 func (s *session) send(ctx context.Context, conversationID, clientMessageID, text string) (*holdfastv1.Message, error) {

@@ -33,6 +33,7 @@ type serveCommand struct {
 	Listen     string `default:"${listen}" placeholder:"HOST:PORT" help:"Address to serve on (default: ${default})."`
 	PublicURL  string `placeholder:"URL" help:"Address that others reach the server at, for links and commands."`
 	SetupToken string `placeholder:"TOKEN" help:"Token that creates the first Owner, for unattended installs (default: a random one)."`
+	FileMBMax  int32  `name:"file-mb-max" default:"${fileMBMax}" help:"Largest file that a person may upload, in MB."`
 
 	ACME          bool   `group:"HTTPS" name:"acme" help:"Get certificates for the public URL's domain automatically, and accept the ACME service's terms."`
 	ACMEDirectory string `group:"HTTPS" name:"acme-directory" placeholder:"URL" help:"The ACME service's directory (default: Let's Encrypt)."`
@@ -60,6 +61,7 @@ func serveDefaults() kong.Vars {
 		"offers":       strconv.Itoa(int(settings.Lane.OffersMax)),
 		"replyTimeout": settings.Lane.ReplyTimeout.String(),
 		"closeGrace":   settings.CloseGrace.String(),
+		"fileMBMax":    strconv.FormatInt(settings.FileBytesMax>>20, 10),
 		"pluginFloor":  settings.PluginFloor,
 	}
 }
@@ -75,7 +77,7 @@ func (c *serveCommand) Run(ctx context.Context, log zerolog.Logger, console *con
 		ACMEService: certs.ACMEService{Directory: c.ACMEDirectory, CAFile: c.ACMECAFile, Email: c.ACMEEmail},
 		Settings: service.Settings{
 			Lane:       lane.Timings{AckTimeout: c.AckTimeout, OffersMax: c.Offers, ReplyTimeout: c.ReplyTimeout},
-			CloseGrace: c.CloseGrace, PluginFloor: c.PluginFloor,
+			CloseGrace: c.CloseGrace, PluginFloor: c.PluginFloor, FileBytesMax: int64(c.FileMBMax) << 20,
 		},
 	})
 	if err != nil {

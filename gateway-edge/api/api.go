@@ -26,6 +26,13 @@ var public = map[string]bool{
 	holdfastv1connect.AccountServiceAcceptInviteProcedure: true,
 }
 
+// handlers passes each public method, with its caller, to the service.
+type handlers struct {
+	holdfastv1connect.UnimplementedAccountServiceHandler
+	holdfastv1connect.UnimplementedOrganizationServiceHandler
+	s *service.Service
+}
+
 type callerKey struct{}
 
 // caller is who made a call: a peer for a public method, and otherwise a person, who is also a member
@@ -44,15 +51,16 @@ func callerOf(ctx context.Context) caller {
 // Mount adds the public API to mux.
 func Mount(mux *http.ServeMux, s *service.Service, log zerolog.Logger) {
 	options := handlerOptions(log, authenticate(s))
-	mux.Handle(holdfastv1connect.NewAccountServiceHandler(handlers{s}, options))
-	mux.Handle(holdfastv1connect.NewConnectorServiceHandler(handlers{s}, options))
-	mux.Handle(holdfastv1connect.NewOrganizationServiceHandler(handlers{s}, options))
-	mux.Handle(holdfastv1connect.NewChatServiceHandler(handlers{s}, options))
+	mux.Handle(holdfastv1connect.NewAccountServiceHandler(handlers{s: s}, options))
+	mux.Handle(holdfastv1connect.NewConnectorServiceHandler(handlers{s: s}, options))
+	mux.Handle(holdfastv1connect.NewOrganizationServiceHandler(handlers{s: s}, options))
+	mux.Handle(holdfastv1connect.NewProjectServiceHandler(handlers{s: s}, options))
+	mux.Handle(holdfastv1connect.NewChatServiceHandler(handlers{s: s}, options))
 }
 
 // MountOperator adds the operator's API to mux. It checks nobody, so mux must not be public.
 func MountOperator(mux *http.ServeMux, s *service.Service, publicURL string, log zerolog.Logger) {
-	mux.Handle(holdfastv1connect.NewOperatorServiceHandler(operator{s, publicURL}, handlerOptions(log)))
+	mux.Handle(holdfastv1connect.NewOperatorServiceHandler(operator{s: s, publicURL: publicURL}, handlerOptions(log)))
 }
 
 func handlerOptions(log zerolog.Logger, inner ...connect.Interceptor) connect.HandlerOption {

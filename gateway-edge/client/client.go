@@ -25,6 +25,7 @@ const answerTimeout = time.Minute
 type Client struct {
 	Accounts      holdfastv1connect.AccountServiceClient
 	Organizations holdfastv1connect.OrganizationServiceClient
+	Projects      holdfastv1connect.ProjectServiceClient
 	Connectors    holdfastv1connect.ConnectorServiceClient
 	Chat          holdfastv1connect.ChatServiceClient
 
@@ -64,6 +65,7 @@ func New(serverURL, token string, options ...Option) *Client {
 	bearer := connect.WithInterceptors(connect.UnaryInterceptorFunc(c.authorize))
 	c.Accounts = holdfastv1connect.NewAccountServiceClient(c.http, c.serverURL, bearer)
 	c.Organizations = holdfastv1connect.NewOrganizationServiceClient(c.http, c.serverURL, bearer)
+	c.Projects = holdfastv1connect.NewProjectServiceClient(c.http, c.serverURL, bearer)
 	c.Connectors = holdfastv1connect.NewConnectorServiceClient(c.http, c.serverURL, bearer)
 	c.Chat = holdfastv1connect.NewChatServiceClient(c.http, c.serverURL, bearer)
 	return c

@@ -58,21 +58,10 @@ func (s *Service) newAccount(ctx context.Context, userID string, typed applicant
 	return created, token, errors.Join(emailErr, nameErr, passwordErr)
 }
 
-// hashingSlot runs work that hashes a password, once there is room for it.
-func (s *Service) hashingSlot(ctx context.Context, work func() error) error {
-	select {
-	case s.hashing <- struct{}{}:
-		defer func() { <-s.hashing }()
-		return work()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
 func (s *Service) hashNewPassword(ctx context.Context, typed string) (hash string, err error) {
 	password, err := input.Password(typed)
 	if err == nil {
-		err = s.hashingSlot(ctx, func() error { hash = hashPassword(password); return nil })
+		err = inSlot(ctx, s.hashing, func() error { hash = hashPassword(password); return nil })
 	}
 	return hash, err
 }
@@ -87,7 +76,7 @@ func (s *Service) checkPassword(ctx context.Context, guesser, userID, typed stri
 		}
 		profile = a.Profile
 	}
-	return profile, s.hashingSlot(ctx, func() error {
+	return profile, inSlot(ctx, s.hashing, func() error {
 		// Counted while holding a slot, so that guesses made at once cannot all pass before one has failed.
 		return s.guesses.guess("password "+guesser, func() error {
 			if password, err := input.Password(typed); err != nil || !passwordMatches(profile.GetPasswordHash(), password) {
@@ -209,7 +198,7 @@ func (s *Service) GetSelf(ctx context.Context, by Person, _ *holdfastv1.GetSelfR
 			return nil, err
 		}
 		if m := o.Members[by.UserID]; m != nil {
-			self.Memberships = append(self.Memberships, &holdfastv1.Membership{OrganizationId: id, OrganizationName: o.Name, Role: m.Role})
+			self.Memberships = append(self.Memberships, &holdfastv1.Membership{OrganizationId: id, OrganizationName: o.Settings.Name, Role: m.Role})
 		}
 	}
 	return self, nil

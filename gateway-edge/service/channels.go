@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/ids"
@@ -13,35 +14,45 @@ import (
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
-// CreateChannel creates a channel under a name that no other has.
+// CreateChannel creates a channel under a name that no other of its project has.
 func (s *Service) CreateChannel(ctx context.Context, by Member, request *holdfastv1.CreateChannelRequest) (*holdfastv1.CreateChannelResponse, error) {
-	name, err := input.ChannelName(request.Name)
-	if err != nil {
+	name, nameErr := input.ChannelName(request.Name)
+	topic, topicErr := input.Topic(request.Topic)
+	role := cmp.Or(request.PostingRole, holdfastv1.Role_ROLE_MEMBER)
+	if err := cmp.Or(by.active(), errors.Join(nameErr, topicErr), conversation.CheckPostingRole(role, by.Member), conversation.CheckProject(request.ProjectId, by.Member)); err != nil {
 		return nil, err
 	}
-	channel := &journalv1.Channel{Name: name, Private: request.Private, CreatorId: by.UserId, PostingRole: cmp.Or(request.PostingRole, holdfastv1.Role_ROLE_MEMBER)}
-	if channel.PostingRole < holdfastv1.Role_ROLE_MEMBER || channel.PostingRole > by.Role {
-		return nil, refusal.New(refusal.ErrInvalid, "postingRole must be a role no higher than your own")
+	c := &journalv1.Conversation{
+		OrganizationId: by.OrganizationID, Id: newID(ids.Channel), Channel: &journalv1.Channel{Private: request.Private, CreatorId: by.UserId},
+		Settings: &journalv1.ConversationSettings{Name: name, Topic: topic, PostingRole: role, ProjectId: request.ProjectId},
 	}
-	c := &journalv1.Conversation{OrganizationId: by.OrganizationID, Id: newID(ids.Channel), Channel: channel}
-	if channel.Private {
+	if request.Private {
 		c.MemberIds = []string{by.UserId}
 	}
-	if err := s.model.Sync(ctx); err != nil { // For the channels that came with the organization.
+	if err := s.askUnderName(ctx, c, name, conversation.Open{Conversation: c}); err != nil {
 		return nil, err
 	}
-	_, err = s.runtime.Ask(ctx, runtime.Request{
-		To:       ids.ConversationAddress(by.OrganizationID, c.Id),
-		UniqueID: by.OrganizationID + " #" + input.Fold(name),
+	shown, err := s.show(by, c)
+	return &holdfastv1.CreateChannelResponse{Conversation: shown}, err
+}
+
+// askUnderName sends a command that gives a channel a name, unless another has it.
+func (s *Service) askUnderName(ctx context.Context, c *journalv1.Conversation, name string, command any) error {
+	if err := s.model.Sync(ctx); err != nil { // For the channels that came with the organization or project.
+		return err
+	}
+	_, err := s.runtime.Ask(ctx, runtime.Request{
+		To:       addressOf(c),
+		UniqueID: c.OrganizationId + c.Settings.ProjectId + " #" + input.Fold(name),
 		LookUp: func(context.Context) (any, error) {
-			taken, err := s.model.HasChannel(by.OrganizationID, name)
-			if taken {
+			holder, err := s.model.ChannelCalled(c.OrganizationId, c.Settings.ProjectId, name)
+			if holder != "" && holder != c.Id {
 				err = refusal.New(refusal.ErrNotNow, "there is already a channel called #%s", name)
 			}
-			return conversation.Open{Conversation: c}, err
+			return command, err
 		},
 	})
-	return &holdfastv1.CreateChannelResponse{Conversation: publicConversation(c)}, err
+	return err
 }
 
 // AddChannelMember lets a colleague read a private channel, with all its history.
@@ -59,8 +70,9 @@ func (s *Service) setChannelMember(ctx context.Context, by Member, conversationI
 	if err != nil {
 		return err
 	}
-	command := conversation.SetMember{By: by.Member, UserID: userID, Belongs: belongs}
-	if _, err := s.grant(ctx, by, userID, ids.ConversationAddress(by.OrganizationID, c.Id), command); err != nil {
+	if _, err := s.grant(ctx, by, userID, addressOf(c), func(whom *journalv1.Member) any {
+		return conversation.SetMember{By: by.Member, Whom: whom, Belongs: belongs}
+	}); err != nil {
 		return err
 	}
 	return s.model.Sync(ctx)

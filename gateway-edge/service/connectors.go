@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/holdfast-chat/holdfast/actors/connector"
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/input"
+	"github.com/holdfast-chat/holdfast/actors/organization"
 	"github.com/holdfast-chat/holdfast/actors/refusal"
 	"github.com/holdfast-chat/holdfast/actors/runtime"
 	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
@@ -28,6 +30,9 @@ var ErrPluginTooOld = errors.New("this version of the plugin is too old; update 
 
 // CreateSetupCode adds a Gateway, or renews one.
 func (s *Service) CreateSetupCode(ctx context.Context, by Member, request *holdfastv1.CreateSetupCodeRequest) (_ *holdfastv1.CreateSetupCodeResponse, err error) {
+	if by.Organization.Settings.Archived {
+		return nil, organization.ErrArchived
+	}
 	response := &holdfastv1.CreateSetupCodeResponse{Code: newSetupCode(), ConnectorId: request.ConnectorId, ServerUrl: s.config.PublicURL}
 	command := connector.IssueCode{By: by.Member, CodeHash: setupCodeHash(response.Code)}
 	if request.ConnectorId == "" {
@@ -48,7 +53,7 @@ func (s *Service) manage(ctx context.Context, by Member, connectorID string, com
 	if !ids.Valid(ids.Connector, connectorID) {
 		return runtime.Result{}, connector.ErrNotFound
 	}
-	return s.grant(ctx, by, by.UserId, ids.ConnectorAddress(by.OrganizationID, connectorID), command)
+	return s.grant(ctx, by, by.UserId, ids.ConnectorAddress(by.OrganizationID, connectorID), func(*journalv1.Member) any { return command })
 }
 
 // RenameConnector changes a Gateway's name.
@@ -75,7 +80,7 @@ func (s *Service) RevokeConnector(ctx context.Context, by Member, request *holdf
 func (s *Service) ShareAgent(ctx context.Context, by Member, request *holdfastv1.ShareAgentRequest) (*holdfastv1.ShareAgentResponse, error) {
 	agent, err := s.agent(ctx, by, request.AgentId)
 	if err == nil {
-		_, err = s.manage(ctx, by, agent.ConnectorId, connector.Share{By: by.Member, AgentID: agent.Id, Scope: request.Scope})
+		_, err = s.manage(ctx, by, agent.ConnectorId, connector.Share{By: by.Member, AgentID: agent.Id, Scope: request.Scope, ProjectIDs: request.ProjectIds})
 	}
 	return &holdfastv1.ShareAgentResponse{}, err
 }
@@ -85,11 +90,22 @@ func (s *Service) agent(ctx context.Context, by Member, id string) (*holdfastv1.
 	if id == "" {
 		return nil, refusal.New(refusal.ErrInvalid, "agentId is missing")
 	}
-	agent, err := find(ctx, s, func() (*holdfastv1.Agent, error) { return s.model.Agent(by.OrganizationID, id) })
+	if err := s.awaitAgents(ctx); err != nil {
+		return nil, err
+	}
+	agent, err := s.model.Agent(by.OrganizationID, id)
 	if agent == nil {
 		return nil, cmp.Or(err, connector.ErrNoAgent)
 	}
 	return agent, err
+}
+
+// awaitAgents returns once the read model's agents are current, which they nearly always are.
+func (s *Service) awaitAgents(ctx context.Context) error {
+	s.mu.RLock()
+	sequence := s.agentsChangedAt
+	s.mu.RUnlock()
+	return s.model.WaitFor(ctx, sequence)
 }
 
 // Pair spends a setup code on a credential. from is the caller's network address.
@@ -137,6 +153,9 @@ func (s *Service) ListConnectors(ctx context.Context, by Member, request *holdfa
 			Id: c.ID, Name: c.State.Name, OwnerId: c.State.OwnerId, State: connector.State(c.State, time.Now()),
 			Kind: socket.GetKind(), PluginVersion: socket.GetPluginVersion(), OpenclawVersion: socket.GetOpenclawVersion(),
 		})
+		if until := c.State.GraceUntilMs; until > time.Now().UnixMilli() {
+			response.Connectors[len(response.Connectors)-1].OfflineAt = projections.Timestamp(until)
+		}
 	}
 	return response, err
 }
@@ -144,7 +163,12 @@ func (s *Service) ListConnectors(ctx context.Context, by Member, request *holdfa
 // ListAgents lists the agents that a person may talk to.
 func (s *Service) ListAgents(ctx context.Context, by Member, request *holdfastv1.ListAgentsRequest) (*holdfastv1.ListAgentsResponse, error) {
 	agents, next, err := page(ctx, s, request, (*holdfastv1.Agent).GetId, func(after string, limit int) ([]*holdfastv1.Agent, error) {
-		return s.model.Agents(by.OrganizationID, by.UserId, after, limit)
+		return s.model.Agents(by.OrganizationID, by.Member, after, limit)
 	})
+	for _, agent := range agents {
+		if agent.OwnerId != by.UserId {
+			agent.ProjectIds = slices.DeleteFunc(agent.ProjectIds, func(id string) bool { return !organization.SeesProject(by.Member, id) })
+		}
+	}
 	return &holdfastv1.ListAgentsResponse{Agents: agents, NextPageToken: next}, err
 }

@@ -18,7 +18,7 @@ import (
 func (s *Service) laneChanged(address string, event *journalv1.Event) {
 	step := event.GetStep()
 	offered := step.GetKind() == delivery.Offered || step.GetKind() == delivery.OfferedOnReconnect
-	stopped := step.GetKind() == delivery.Stopped || step.GetKind() == delivery.Superseded
+	stopped := delivery.CallsOff(step.GetKind())
 	if !offered && !stopped {
 		return
 	}
@@ -32,7 +32,27 @@ func (s *Service) laneChanged(address string, event *journalv1.Event) {
 	}
 }
 
+// organizationChanged closes an archived organization's sockets.
+func (s *Service) organizationChanged(address string, event *journalv1.Event) {
+	if !event.GetOrganizationChanged().GetArchived() {
+		return
+	}
+	id, _ := ids.SplitAddress(address)
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for _, g := range s.gateways {
+		if g.OrganizationID == id {
+			g.socket.Supersede()
+		}
+	}
+}
+
 func (s *Service) connectorChanged(address string, event *journalv1.Event) {
+	if connector.ChangesAgents(event) {
+		s.mu.Lock()
+		s.agentsChangedAt = s.model.Head()
+		s.mu.Unlock()
+	}
 	if event.GetSocketReady() == nil && event.GetSocketClosed() == nil && event.GetConnectorRevoked() == nil {
 		return
 	}

@@ -10,18 +10,16 @@ import (
 	"github.com/holdfast-chat/holdfast/actors/connector"
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/input"
+	"github.com/holdfast-chat/holdfast/actors/organization"
 	"github.com/holdfast-chat/holdfast/actors/runtime"
 	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
 )
 
-const (
-	agentsMax  = 2000
-	agentIDMax = 128
-)
+const agentIDMax = 128
 
 // ErrTooManyAgents refuses a whole agent list.
-var ErrTooManyAgents = fmt.Errorf("a Gateway may announce at most %d agents", agentsMax)
+var ErrTooManyAgents = fmt.Errorf("a Gateway may announce at most %d agents", connector.AgentsMax)
 
 // Socket is a Gateway's connection. None of its methods may block.
 type Socket interface {
@@ -53,19 +51,24 @@ func (s *Service) AuthenticateGateway(ctx context.Context, token string) (*Gatew
 		return nil, connector.ErrCredential
 	}
 	g := &Gateway{OrganizationID: parts[1], ConnectorID: parts[2], s: s, address: ids.ConnectorAddress(parts[1], parts[2]), tokenHash: hashOf(token)}
-	c, err := g.record(ctx)
-	if err != nil {
+	o, c, err := g.facts(ctx)
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if !connector.Accepts(c, g.tokenHash) {
+	case !connector.Accepts(c, g.tokenHash):
 		return nil, connector.ErrCredential
+	case o.Settings.GetArchived():
+		return nil, organization.ErrArchived // Not as a bad credential, since it works again after a restore.
 	}
 	g.Host = c.Pairing.Host
 	return g, nil
 }
 
-func (g *Gateway) record(ctx context.Context) (*journalv1.Connector, error) {
-	return runtime.View[*journalv1.Connector](ctx, g.s.runtime, g.address)
+// facts gives the Gateway's organization and its own record, as they now are.
+func (g *Gateway) facts(ctx context.Context) (*journalv1.Organization, *journalv1.Connector, error) {
+	o, organizationErr := g.s.organization(ctx, g.OrganizationID)
+	c, connectorErr := runtime.View[*journalv1.Connector](ctx, g.s.runtime, g.address)
+	return o, c, cmp.Or(organizationErr, connectorErr)
 }
 
 // ask is essential: a socket has one such request open at a time.
@@ -114,8 +117,8 @@ func (s *Service) gateway(connectorID string) *Gateway {
 
 // CheckLive reports whether the connector's record still names this socket, and closes it if not.
 func (g *Gateway) CheckLive(ctx context.Context) bool {
-	c, err := g.record(ctx)
-	if err == nil && !connector.Live(c, g.connection) {
+	o, c, err := g.facts(ctx)
+	if err == nil && (!connector.Live(c, g.connection) || o.Settings.GetArchived()) {
 		g.socket.Supersede()
 		return false
 	}
@@ -124,7 +127,7 @@ func (g *Gateway) CheckLive(ctx context.Context) bool {
 
 // Announce records the Gateway's agents. Their lanes then take up what is unfinished.
 func (g *Gateway) Announce(ctx context.Context, agents []wire.Agent) error {
-	if len(agents) > agentsMax {
+	if len(agents) > connector.AgentsMax {
 		return ErrTooManyAgents
 	}
 	command := connector.Announce{Connection: g.connection}

@@ -2,11 +2,12 @@ package service
 
 import (
 	"context"
+	"errors"
 
 	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/refusal"
-	"github.com/holdfast-chat/holdfast/actors/runtime"
+	"github.com/holdfast-chat/holdfast/projections"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
@@ -15,6 +16,9 @@ var ErrDeliveryUnknown = refusal.New(refusal.ErrNotFound, "there is no such deli
 
 // Retry queues a failed or unanswered delivery anew. Asking twice makes one retry.
 func (s *Service) Retry(ctx context.Context, by Member, request *holdfastv1.RetryDeliveryRequest) (*holdfastv1.RetryDeliveryResponse, error) {
+	if err := by.active(); err != nil {
+		return nil, err
+	}
 	retryID := ids.Retry(request.DeliveryId, s.config.Epoch)
 	d, err := s.intervene(ctx, by, request.ConversationId, request.DeliveryId, func(i conversation.Intervention) (any, string) {
 		if i.Delivery.SupersededBy != "" {
@@ -45,31 +49,18 @@ func (s *Service) intervene(ctx context.Context, by Member, conversationID, deli
 	if owner != c.Id {
 		return nil, ErrDeliveryUnknown
 	}
-	if err := s.catchUp(ctx, c); err != nil {
-		return nil, err
-	}
 	var resultID string
-	if _, err := s.runtime.Ask(ctx, runtime.Request{
-		To:            ids.ConversationAddress(by.OrganizationID, c.Id),
-		UniqueID:      deliveryID,
-		AwaitHandoffs: true,
-		LookUp: func(ctx context.Context) (command any, err error) {
-			message, err := s.current(ctx, messageID)
-			if err != nil {
-				return nil, err
-			}
-			d := message.Delivery(deliveryID)
-			if d == nil {
-				return nil, ErrDeliveryUnknown
-			}
-			command, resultID = build(conversation.Intervention{By: by.Member, AuthorID: message.Stored.AuthorId, Delivery: d.Delivery, Siblings: message.States()})
-			return command, nil
-		},
-	}); err != nil {
-		return nil, err
-	}
-	message, err := s.current(ctx, messageID)
-	if err != nil {
+	message, _, err := s.actOn(ctx, by, c, messageID, func(m *projections.Message) (command any, err error) {
+		d := m.Delivery(deliveryID)
+		if d == nil {
+			return nil, ErrDeliveryUnknown
+		}
+		command, resultID = build(conversation.Intervention{By: by.Member, Message: &m.Message, Delivery: d.Delivery, Siblings: m.States()})
+		return command, nil
+	})
+	if errors.Is(err, refusal.ErrNotFound) {
+		return nil, ErrDeliveryUnknown
+	} else if err != nil {
 		return nil, err
 	}
 	return message.Delivery(resultID).Public(), nil

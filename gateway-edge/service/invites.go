@@ -29,9 +29,30 @@ func (s *Service) CreateInvite(ctx context.Context, by Member, request *holdfast
 	if err != nil {
 		return nil, err
 	}
+	created := result.Events[0].GetInviteCreated()
 	return &holdfastv1.CreateInviteResponse{
-		Code: code, Link: s.config.PublicURL + "/join?code=" + code, ExpiresAt: projections.Timestamp(result.Events[0].GetInviteCreated().ExpiresMs),
+		Id: organization.InviteID(created), Code: code, Link: s.config.PublicURL + "/join?code=" + code, ExpiresAt: projections.Timestamp(created.ExpiresMs),
 	}, nil
+}
+
+// ListInvites lists the invitations that can still be used.
+func (s *Service) ListInvites(ctx context.Context, by Member, request *holdfastv1.ListInvitesRequest) (*holdfastv1.ListInvitesResponse, error) {
+	if err := organization.MayManage(by.Organization, by.UserId); err != nil {
+		return nil, err
+	}
+	var all []*holdfastv1.Invite
+	for _, i := range by.Organization.Invites {
+		if organization.Stands(by.Organization, i, time.Now()) {
+			all = append(all, &holdfastv1.Invite{Id: organization.InviteID(i), Role: i.Role, InviterId: i.InviterId, ExpiresAt: projections.Timestamp(i.ExpiresMs)})
+		}
+	}
+	invites, next, err := pageOf(ctx, s, request, (*holdfastv1.Invite).GetId, all)
+	return &holdfastv1.ListInvitesResponse{Invites: invites, NextPageToken: next}, err
+}
+
+// RevokeInvite ends an unused invitation.
+func (s *Service) RevokeInvite(ctx context.Context, by Member, request *holdfastv1.RevokeInviteRequest) (*holdfastv1.RevokeInviteResponse, error) {
+	return &holdfastv1.RevokeInviteResponse{}, s.askOrganization(ctx, by.OrganizationID, organization.RevokeInvite{ByID: by.UserId, ID: request.Id})
 }
 
 // AcceptInvite joins an organization and signs in. from is the caller's network address.

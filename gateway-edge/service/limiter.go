@@ -1,6 +1,7 @@
 package service
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -17,6 +18,9 @@ const (
 	// An agent's messages beyond the one that ends its turn, for each connector and conversation.
 	floodBurst    = 200
 	floodInterval = 100 * time.Millisecond
+	// Uploads, for each person or connector.
+	uploadBurst    = 200
+	uploadInterval = time.Second
 
 	limitersMax = 1 << 16
 )
@@ -56,4 +60,15 @@ func (l *limiter) guess(key string, check func() error) error {
 		l.allow(key)
 	}
 	return err
+}
+
+// inSlot runs work once fewer are running than slots has room for.
+func inSlot(ctx context.Context, slots chan struct{}, work func() error) error {
+	select {
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
+		return work()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }

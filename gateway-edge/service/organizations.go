@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"time"
 
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/input"
@@ -15,13 +16,18 @@ import (
 // organizationsMax is how many organizations a person may be in and still create another.
 const organizationsMax = 10_000
 
-var errOrganization = refusal.New(refusal.ErrNotFound, "there is no such organization")
-
 // Member is a signed-in person acting in one of their organizations.
 type Member struct {
 	*journalv1.Member
 	OrganizationID string
+	// Organization is as it was when their membership was checked.
+	Organization *journalv1.Organization
 }
+
+// keptFromMs gives the time before which the organization's messages have expired.
+func (m Member) keptFromMs() int64 { return organization.KeptFrom(m.Organization, time.Now()) }
+
+func (m Member) active() error { return organization.Active(m.Organization) }
 
 // Member checks that a person now belongs to an organization.
 func (s *Service) Member(ctx context.Context, userID, organizationID string) (Member, error) {
@@ -29,16 +35,16 @@ func (s *Service) Member(ctx context.Context, userID, organizationID string) (Me
 		return Member{}, refusal.New(refusal.ErrInvalid, "organizationId is missing")
 	}
 	if !ids.Valid(ids.Organization, organizationID) {
-		return Member{}, errOrganization
+		return Member{}, organization.ErrNotFound
 	}
 	o, err := s.organization(ctx, organizationID)
 	if err != nil {
 		return Member{}, err
 	}
 	if o.Members[userID] == nil {
-		return Member{}, errOrganization
+		return Member{}, organization.ErrNotFound
 	}
-	return Member{o.Members[userID], organizationID}, nil
+	return Member{o.Members[userID], organizationID, o}, nil
 }
 
 // CreateOrganization creates an organization with the caller as its Owner.
@@ -56,77 +62,76 @@ func (s *Service) CreateOrganization(ctx context.Context, by Person, request *ho
 	} else if len(joined) >= organizationsMax {
 		return nil, refusal.New(refusal.ErrNotNow, "you are already in %d organizations", len(joined))
 	}
-	created := &holdfastv1.Organization{Id: newID(ids.Organization), Name: name}
+	created := &holdfastv1.Organization{Id: newID(ids.Organization), Name: name, AgentWakesMax: organization.DefaultAgentWakesMax}
 	_, err = s.runtime.Ask(ctx, runtime.Request{To: ids.OrganizationAddress(created.Id), AwaitHandoffs: true, Command: &journalv1.NewOrganization{
 		Id: created.Id, Name: name, Owner: &journalv1.Member{UserId: by.UserID, Name: a.Profile.Name, Role: holdfastv1.Role_ROLE_OWNER},
 	}})
 	return &holdfastv1.CreateOrganizationResponse{Organization: created}, err
 }
 
-// ListMembers lists an organization's members.
-func (s *Service) ListMembers(ctx context.Context, by Member, request *holdfastv1.ListMembersRequest) (*holdfastv1.ListMembersResponse, error) {
-	o, err := s.organization(ctx, by.OrganizationID)
-	if err != nil {
-		return nil, err
-	}
-	all := make([]*holdfastv1.Member, 0, len(o.Members))
-	for _, m := range o.Members {
-		all = append(all, &holdfastv1.Member{UserId: m.UserId, Name: m.Name, Role: m.Role})
-	}
-	members, next, err := pageOf(ctx, s, request, (*holdfastv1.Member).GetUserId, all)
-	return &holdfastv1.ListMembersResponse{Members: members, NextPageToken: next}, err
+// GetOrganization describes the caller's organization.
+func (s *Service) GetOrganization(_ context.Context, by Member, _ *holdfastv1.GetOrganizationRequest) (*holdfastv1.GetOrganizationResponse, error) {
+	return &holdfastv1.GetOrganizationResponse{Organization: publicOrganization(by.OrganizationID, by.Organization)}, nil
 }
 
-// SetRole changes a member's role.
-func (s *Service) SetRole(ctx context.Context, by Member, request *holdfastv1.SetRoleRequest) (*holdfastv1.SetRoleResponse, error) {
-	_, err := s.runtime.Ask(ctx, runtime.Request{
-		To: ids.OrganizationAddress(by.OrganizationID), Command: organization.SetRole{ByID: by.UserId, UserID: request.UserId, Role: request.Role},
-	})
-	return &holdfastv1.SetRoleResponse{}, err
+func publicOrganization(id string, o *journalv1.Organization) *holdfastv1.Organization {
+	s := o.Settings
+	return &holdfastv1.Organization{Id: id, Name: s.Name, Retention: s.Retention, AgentWakesMax: s.AgentWakesMax, Archived: s.Archived, Suspended: s.Suspended}
 }
 
-// turnOf is the unique id of the requests that give a member something, or take it all away. They take
-// turns, so that a removal cannot miss what is given while it runs.
-func turnOf(organizationID, userID string) string { return organizationID + " " + userID }
-
-// grant sends a command that gives something to someone who must still be a member.
-func (s *Service) grant(ctx context.Context, by Member, userID, to string, command any) (runtime.Result, error) {
-	return s.runtime.Ask(ctx, runtime.Request{To: to, UniqueID: turnOf(by.OrganizationID, userID), LookUp: func(ctx context.Context) (any, error) {
-		return command, s.checkColleague(ctx, by, userID)
-	}})
+// askOrganization returns once what the command owes to others has been applied.
+func (s *Service) askOrganization(ctx context.Context, id string, command any) error {
+	_, err := s.runtime.Ask(ctx, runtime.Request{To: ids.OrganizationAddress(id), Command: command, AwaitHandoffs: true})
+	return err
 }
 
-// RemoveMember takes a member out. Once it returns, nothing more of the organization is pushed to them.
-func (s *Service) RemoveMember(ctx context.Context, by Member, request *holdfastv1.RemoveMemberRequest) (*holdfastv1.RemoveMemberResponse, error) {
-	if _, err := s.runtime.Ask(ctx, runtime.Request{
-		To:            ids.OrganizationAddress(by.OrganizationID),
-		UniqueID:      turnOf(by.OrganizationID, request.UserId),
-		AwaitHandoffs: true,
-		LookUp:        func(ctx context.Context) (any, error) { return s.removal(ctx, by, request.UserId) },
-	}); err != nil {
-		return nil, err
+// UpdateOrganization changes the settings that the request gives.
+func (s *Service) UpdateOrganization(ctx context.Context, by Member, request *holdfastv1.UpdateOrganizationRequest) (*holdfastv1.UpdateOrganizationResponse, error) {
+	name, err := checked(request.Name, func(name string) (string, error) { return input.Name("the organization's name", name) })
+	if err == nil {
+		err = s.askOrganization(ctx, by.OrganizationID, organization.Change{ByID: by.UserId, Name: name, AgentWakesMax: request.AgentWakesMax})
 	}
-	return &holdfastv1.RemoveMemberResponse{}, s.model.Sync(ctx)
+	return &holdfastv1.UpdateOrganizationResponse{}, err
 }
 
-// removal looks up what a member has that must not go with them.
-func (s *Service) removal(ctx context.Context, by Member, userID string) (organization.Remove, error) {
-	remove := organization.Remove{OrganizationID: by.OrganizationID, ByID: by.UserId, UserID: userID}
-	if err := s.model.Sync(ctx); err != nil {
-		return remove, err
+// checked checks a field that may be left out.
+func checked(typed *string, check func(string) (string, error)) (*string, error) {
+	if typed == nil {
+		return nil, nil
 	}
-	owned, err := s.model.Connectors(by.OrganizationID, userID, "", -1)
-	if err != nil {
-		return remove, err
+	value, err := check(*typed)
+	return &value, err
+}
+
+// SetRetention chooses how long messages are kept.
+func (s *Service) SetRetention(ctx context.Context, by Member, request *holdfastv1.SetRetentionRequest) (*holdfastv1.SetRetentionResponse, error) {
+	retention := &holdfastv1.Retention{Days: request.Retention.GetDays(), Forever: request.Retention.GetForever()}
+	return &holdfastv1.SetRetentionResponse{}, s.askOrganization(ctx, by.OrganizationID, organization.Change{ByID: by.UserId, Retention: retention})
+}
+
+// ArchiveOrganization closes an organization, or opens it again.
+func (s *Service) ArchiveOrganization(ctx context.Context, by Member, request *holdfastv1.ArchiveOrganizationRequest) (*holdfastv1.ArchiveOrganizationResponse, error) {
+	return &holdfastv1.ArchiveOrganizationResponse{}, s.askOrganization(ctx, by.OrganizationID, organization.Change{ByID: by.UserId, Archived: new(!request.Restore)})
+}
+
+// SuspendOrganization stops all sending in an organization, or lets it go on. It is for the operator.
+func (s *Service) SuspendOrganization(ctx context.Context, request *holdfastv1.SuspendOrganizationRequest) (*holdfastv1.SuspendOrganizationResponse, error) {
+	if !ids.Valid(ids.Organization, request.Id) {
+		return nil, organization.ErrNotFound
 	}
-	for _, c := range owned {
-		remove.ConnectorIDs = append(remove.ConnectorIDs, c.ID)
-	}
-	readable, err := s.model.Conversations(by.OrganizationID, userID, "", -1)
-	for _, c := range readable {
-		if c.Channel.GetPrivate() {
-			remove.ChannelIDs = append(remove.ChannelIDs, c.Id)
+	return &holdfastv1.SuspendOrganizationResponse{}, s.askOrganization(ctx, request.Id, organization.Change{Suspended: new(!request.Resume)})
+}
+
+// ListOrganizations lists every organization. It is for the operator.
+func (s *Service) ListOrganizations(ctx context.Context, request *holdfastv1.ListOrganizationsRequest) (*holdfastv1.ListOrganizationsResponse, error) {
+	listed, next, err := page(ctx, s, request, func(id string) string { return id }, s.model.Organizations)
+	response := &holdfastv1.ListOrganizationsResponse{NextPageToken: next}
+	for _, id := range listed {
+		o, err := s.organization(ctx, id)
+		if err != nil {
+			return nil, err
 		}
+		response.Organizations = append(response.Organizations, publicOrganization(id, o))
 	}
-	return remove, err
+	return response, err
 }

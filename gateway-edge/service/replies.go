@@ -3,115 +3,125 @@ package service
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/delivery"
 	"github.com/holdfast-chat/holdfast/actors/ids"
+	"github.com/holdfast-chat/holdfast/actors/organization"
+	"github.com/holdfast-chat/holdfast/actors/routing"
 	"github.com/holdfast-chat/holdfast/actors/runtime"
 	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
+	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
 )
 
-var (
-	errFlooding  = errors.New("the agent is sending too fast")
-	errRouteGone = errors.New("the route no longer holds")
-)
+// Done is told once what became of a frame: the id of its message, or else the reason for refusing it. It must not block.
+type Done func(messageID, refused string)
 
-// Reply stores a message.outbound frame. It calls done once, with the message's id or else the reason
-// for refusing it; done must not block.
-func (g *Gateway) Reply(ctx context.Context, frame *wire.Frame, done func(messageID, refused string)) {
-	if refused := checkReply(frame); refused != "" {
-		done("", refused)
-		return
-	}
+// Reply stores a message.outbound frame.
+func (g *Gateway) Reply(ctx context.Context, frame *wire.Frame, done Done) {
 	t, err := g.turn(ctx, frame.EventID)
-	if err != nil {
-		done("", refusalOf(err))
+	if err == nil && conversationIn(frame.ChannelID) != t.conversationID {
+		err = conversation.ErrNotFound
+	}
+	say, contentErr := g.contentOf(frame, frame.OutboundID, wire.RefusalInvalidReply)
+	if err := cmp.Or(contentErr, err); err != nil {
+		done("", reasonFor(err))
 		return
 	}
-	if !strings.EqualFold(strings.TrimSpace(frame.ChannelID), t.conversationID) {
-		done("", wire.RefusalChannelUnavailable)
-		return
-	}
-	reply := conversation.Reply{MessageID: ids.AgentMessage(g.ConnectorID, frame.OutboundID), Route: t.route, ThreadID: t.threadID}
-	if frame.Notice != "" {
-		reply.Cause = delivery.CauseOf(frame.Cause)
-	} else {
-		reply.Text, reply.Progress, reply.Part, reply.Parts = frame.Text(), frame.Progress, frame.Part, frame.Parts
-		if frame.ReplyID != "" {
-			reply.FirstPartID = ids.AgentMessage(g.ConnectorID, frame.ReplyID)
-		}
-	}
+	say.AgentID, say.Answers, say.ThreadID = t.route.AgentId, t.route, t.threadID
 	// Each turn may always end. People set the pace of turns, so only what an agent adds is limited.
 	wasClosed := t.closed.Load()
-	paid := reply.Closes() && !t.closed.Swap(true)
-	g.s.runtime.Submit(ctx, runtime.Request{
-		To:       ids.ConversationAddress(g.OrganizationID, t.conversationID),
-		UniqueID: reply.MessageID,
-		LookUp: func(ctx context.Context) (any, error) {
-			earlier, err := g.s.model.Message(reply.MessageID)
-			if earlier != nil {
-				reply.Earlier, reply.EarlierText = earlier.Stored, earlier.Text
-			} else if err == nil && wasClosed {
-				err = g.checkRoute(ctx, t)
-			}
-			if paid = paid || reply.ChangesNothing() || g.s.floods.allow(g.ConnectorID+t.conversationID); !paid {
-				err = errFlooding
-			}
-			return reply, err
-		},
-	}, func(_ runtime.Result, err error) {
-		if err != nil {
-			done("", refusalOf(err))
-		} else {
-			done(reply.MessageID, "")
+	free := say.Closes() && !t.closed.Swap(true)
+	g.say(ctx, t.conversationID, frame, say, free, done, func(o *journalv1.Organization, gateway *journalv1.Connector, _ *journalv1.Conversation) (string, error) {
+		switch {
+		case t.expired(o):
+			return "", refused(wire.RefusalSourceExpired)
+		case wasClosed && !holds(o, gateway, t.route):
+			return "", conversation.ErrNotFound
 		}
+		return t.route.AgentId, nil
 	})
 }
 
-// checkRoute refuses more messages for an answered turn whose sender can no longer wake the agent.
-func (g *Gateway) checkRoute(ctx context.Context, t *turn) error {
-	o, organizationErr := g.s.organization(ctx, g.OrganizationID)
-	c, connectorErr := g.record(ctx)
-	if err := cmp.Or(organizationErr, connectorErr); err != nil || holds(o, c, t.route) {
-		return err
-	}
-	return errRouteGone
-}
+// conversationIn forgives how a model or OpenClaw has spelt a conversation's id.
+func conversationIn(channelID string) string { return strings.ToLower(strings.TrimSpace(channelID)) }
 
-func checkReply(frame *wire.Frame) (refused string) {
+// contentOf checks what a reply and a post have in common. invalid is the reason for refusing a malformed one.
+func (g *Gateway) contentOf(frame *wire.Frame, id string, invalid refused) (say conversation.Say, err error) {
+	say.MessageID = ids.AgentMessage(g.ConnectorID, id)
+	fileIDs, filesErr := frame.FileIDs()
 	inParts := frame.Part != 0 || frame.Parts != 0
 	switch {
-	case utf8.RuneCountInString(frame.OutboundID) > wire.OutboundIDCharactersMax:
-		return wire.RefusalInvalidReply
-	case frame.Notice == wire.NoticeTurnFailed:
-		return ""
-	case frame.Notice != "":
-		return wire.RefusalInvalidReply
-	case len(frame.Attachments) > 0 && frame.Attachments.Kind() != 'n' && string(frame.Attachments) != "[]":
-		return wire.RefusalInvalidAttachments // No file can be uploaded. The plugin then sends the text alone.
-	case strings.TrimSpace(frame.Text()) == "", utf8.RuneCountInString(frame.Text()) > wire.PartCharactersMax:
-		return wire.RefusalInvalidReply
-	case inParts && (frame.Part < 1 || frame.Part > frame.Parts || frame.Parts > wire.PartsMax):
-		return wire.RefusalInvalidReply
+	case utf8.RuneCountInString(id) > wire.OutboundIDCharactersMax:
+		return say, invalid
+	case frame.Notice == wire.NoticeTurnFailed && frame.Type == wire.TypeOutbound:
+		say.Cause, frame.Attachments = delivery.CauseOf(frame.Cause), nil
+		return say, nil
+	case filesErr != nil:
+		return say, refused(wire.RefusalInvalidAttachments)
+	case len(fileIDs) > wire.AttachmentsMax:
+		return say, refused(wire.RefusalTooManyAttachments)
+	case frame.Notice != "", len(fileIDs) == 0 && strings.TrimSpace(frame.Text()) == "", utf8.RuneCountInString(frame.Text()) > wire.PartCharactersMax,
+		inParts && (frame.Part < 1 || frame.Part > frame.Parts || frame.Parts > wire.PartsMax):
+		return say, invalid
 	}
-	return ""
+	say.Text, say.Progress, say.Part, say.Parts = frame.Text(), frame.Progress, frame.Part, frame.Parts
+	if frame.ReplyID != "" {
+		say.FirstPartID = ids.AgentMessage(g.ConnectorID, frame.ReplyID)
+	}
+	return say, nil
 }
 
-func refusalOf(err error) string {
-	switch {
-	case errors.Is(err, ErrDeliveryUnknown):
-		return wire.RefusalDeliveryUnknown
-	case errors.Is(err, conversation.ErrIdentityConflict):
-		return wire.RefusalIdentityConflict
-	case errors.Is(err, errRouteGone):
-		return wire.RefusalChannelUnavailable
-	case errors.Is(err, errFlooding):
-		return wire.RefusalRateLimited
+// authorCheck gives the agent that writes a new message, if it may.
+type authorCheck func(*journalv1.Organization, *journalv1.Connector, *journalv1.Conversation) (agentID string, err error)
+
+// say routes and stores an agent's message. A repeat gets its receipt whatever has changed since.
+func (g *Gateway) say(ctx context.Context, conversationID string, frame *wire.Frame, say conversation.Say, free bool, done Done, author authorCheck) {
+	o, gateway, factsErr := g.facts(ctx)
+	c, err := g.s.conversation(ctx, g.OrganizationID, conversationID)
+	if err := cmp.Or(factsErr, err); err != nil {
+		done("", reasonFor(err))
+		return
 	}
-	return wire.RefusalBusy
+	prepare := func(ctx context.Context) (err error) {
+		if say.AgentID, err = author(o, gateway, c); err != nil {
+			return err
+		}
+		fileIDs, _ := frame.FileIDs() // Checked with the content.
+		if say.Files, err = g.s.attachments(ctx, c, cmp.Or(say.FirstPartID, say.MessageID), fileIDs, wire.AttachmentsMax); err != nil {
+			return err
+		}
+		outcome, err := g.s.route(ctx, o, c, routing.Message{ID: say.MessageID, Text: say.Text, SenderID: gateway.OwnerId, AgentID: say.AgentID})
+		if say.Mentioned = outcome.Mentioned; organization.Active(o) == nil {
+			say.Routes, say.MentionsAgent, say.WakesMax = outcome.Routes, outcome.MentionsAgent, o.Settings.AgentWakesMax
+		}
+		return err
+	}
+	g.s.runtime.Submit(ctx, runtime.Request{
+		To:       ids.ConversationAddress(g.OrganizationID, conversationID),
+		UniqueID: say.MessageID,
+		LookUp: func(ctx context.Context) (any, error) {
+			earlier, err := g.s.model.Message(say.MessageID)
+			if earlier != nil {
+				say.Earlier = &earlier.Message
+			}
+			if free = free || say.ChangesNothing() || g.s.floods.allow(g.ConnectorID+conversationID); !free {
+				return nil, refused(wire.RefusalRateLimited)
+			}
+			if earlier == nil && err == nil {
+				err = prepare(ctx)
+			}
+			return say, err
+		},
+	}, func(_ runtime.Result, err error) {
+		if err != nil {
+			done("", reasonFor(err))
+		} else {
+			done(say.MessageID, "")
+		}
+	})
 }
 
 // Stored gives the id of the message that this connector stored under an outbound id, or nothing. It

@@ -1,20 +1,17 @@
 package service
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/input"
-	"github.com/holdfast-chat/holdfast/actors/refusal"
 	"github.com/holdfast-chat/holdfast/actors/routing"
-	"github.com/holdfast-chat/holdfast/projections"
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
-// draft is a message that a person has typed.
-type draft interface {
+// typed is a message that a person has typed.
+type typed interface {
 	GetText() string
 	GetThreadId() string
 	GetReplyToMessageId() string
@@ -26,69 +23,65 @@ func (s *Service) PreviewMessage(ctx context.Context, by Member, request *holdfa
 	if err != nil {
 		return nil, err
 	}
-	send, err := s.compose(ctx, by, c, "", request)
+	draft, err := s.compose(ctx, by, c, "", request, true)
 	response := &holdfastv1.PreviewMessageResponse{}
-	for _, route := range send.Routes {
+	for _, route := range draft.Routes {
 		response.Wakes = append(response.Wakes, &holdfastv1.Wake{AgentId: route.AgentId, Reason: route.Reason})
 	}
 	return response, err
 }
 
-// compose checks a draft, and looks up what is needed to route it.
-func (s *Service) compose(ctx context.Context, by Member, c *journalv1.Conversation, messageID string, typed draft) (send conversation.Send, err error) {
-	send = conversation.Send{By: by.Member, MessageID: messageID, ReplyToID: typed.GetReplyToMessageId()}
-	if send.Text, err = input.Text(typed.GetText()); err != nil {
-		return send, err
+// compose checks what a person has typed, and routes it.
+func (s *Service) compose(ctx context.Context, by Member, c *journalv1.Conversation, messageID string, typed typed, mayBeBlank bool) (draft conversation.Draft, err error) {
+	draft.MessageID = messageID
+	if draft.Text, err = input.Text(typed.GetText(), mayBeBlank); err != nil {
+		return draft, err
 	}
-	message := routing.Message{ID: messageID, SenderID: by.UserId, Text: send.Text}
-	if send.ReplyToID != "" {
-		replied, err := s.messageOf(ctx, c, "replyToMessageId", send.ReplyToID)
+	message := routing.Message{ID: messageID, SenderID: by.UserId, Text: draft.Text}
+	if typed.GetReplyToMessageId() != "" {
+		replied, err := s.messageOf(ctx, by, c, "replyToMessageId", typed.GetReplyToMessageId())
 		if err != nil {
-			return send, err
+			return draft, err
 		}
-		message.RepliedAuthorID = replied.AuthorId
+		message.RepliedAuthorID = replied.Stored.AuthorId
 	}
 	if typed.GetThreadId() != "" {
-		if send.ThreadID, message.ThreadAuthorIDs, err = s.thread(ctx, c, typed.GetThreadId()); err != nil {
-			return send, err
+		if draft.ThreadID, message.ThreadAuthorIDs, err = s.thread(ctx, by, c, typed.GetThreadId()); err != nil {
+			return draft, err
 		}
 	}
-	if message.MayWakeInChannel(c) {
-		o, err := s.organization(ctx, by.OrganizationID)
-		if err = cmp.Or(err, s.model.Sync(ctx)); err != nil {
-			return send, err
-		}
-		message.People = o.Members
-		if message.Agents, err = s.model.Agents(by.OrganizationID, by.UserId, "", -1); err != nil {
-			return send, err
+	outcome, err := s.route(ctx, by.Organization, c, message)
+	draft.Routes, draft.Mentioned = outcome.Routes, outcome.Mentioned
+	return draft, err
+}
+
+// route looks up the names that a message needs, and routes it. People's and agents' messages both pass here.
+func (s *Service) route(ctx context.Context, o *journalv1.Organization, c *journalv1.Conversation, message routing.Message) (_ routing.Outcome, err error) {
+	if sender := o.Members[message.SenderID]; sender != nil && message.NeedsNames(c) {
+		if err = s.awaitAgents(ctx); err == nil {
+			message.People = o.Members
+			message.Agents, err = s.model.Agents(c.OrganizationId, sender, "", -1)
 		}
 	}
-	send.Routes = routing.Routes(c, message)
-	return send, nil
+	return routing.Route(c, message), err
 }
 
 // thread gives the first message of the thread that a message is in or would start and, in a
 // channel, that message's author and the agents that have posted below it.
-func (s *Service) thread(ctx context.Context, c *journalv1.Conversation, messageID string) (threadID string, authorIDs []string, err error) {
-	first, err := s.messageOf(ctx, c, "threadId", messageID)
-	if first.GetThreadId() != "" {
-		first, err = s.messageOf(ctx, c, "threadId", first.ThreadId)
+func (s *Service) thread(ctx context.Context, by Member, c *journalv1.Conversation, messageID string) (threadID string, authorIDs []string, err error) {
+	first, err := s.messageOf(ctx, by, c, "threadId", messageID)
+	if err == nil && first.Stored.ThreadId != "" {
+		first, err = s.messageOf(ctx, by, c, "threadId", first.Stored.ThreadId)
 	}
-	if err != nil || c.Channel == nil {
-		return first.GetId(), nil, err
+	if err != nil {
+		return "", nil, err
+	}
+	if c.Channel == nil {
+		return first.Stored.Id, nil, nil
 	}
 	if err := s.model.Sync(ctx); err != nil {
 		return "", nil, err
 	}
-	authorIDs, err = s.model.ThreadAgents(first.Id)
-	return first.Id, append(authorIDs, first.AuthorId), err
-}
-
-// messageOf gives a message of this conversation. field names it in the error.
-func (s *Service) messageOf(ctx context.Context, c *journalv1.Conversation, field, id string) (*journalv1.MessageStored, error) {
-	message, err := find(ctx, s, func() (*projections.Message, error) { return s.model.Message(id) })
-	if message == nil || message.ConversationID != c.Id {
-		return nil, cmp.Or(err, refusal.New(refusal.ErrNotFound, "%s names no message of this conversation", field))
-	}
-	return message.Stored, err
+	authorIDs, err = s.model.ThreadAgents(first.Stored.Id)
+	return first.Stored.Id, append(authorIDs, first.Stored.AuthorId), err
 }

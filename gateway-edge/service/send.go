@@ -1,9 +1,11 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 
+	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/input"
 	"github.com/holdfast-chat/holdfast/actors/lane"
@@ -27,37 +29,41 @@ func (s *Service) Send(ctx context.Context, by Member, request *holdfastv1.SendM
 	if clientID == "" {
 		clientID = rand.Text()
 	}
-	send, err := s.compose(ctx, by, c, ids.PersonMessage(c.Id, by.UserId, clientID), request)
+	draft, err := s.compose(ctx, by, c, ids.PersonMessage(c.Id, by.UserId, clientID), request, len(request.FileIds) > 0)
 	if err != nil {
 		return nil, err
 	}
-	send.ClientMessageID = clientID
-	// Kept until we know that the message is new: a repeat must get its answer whatever the lanes hold.
-	full := s.roomInLanes(ctx, c, send.Routes)
+	send := conversation.Send{Draft: draft, By: by.Member, ClientMessageID: clientID, ReplyToID: request.ReplyToMessageId}
+	// Kept until we know that the message is new: a repeat must get its answer whatever has changed since.
+	refused := cmp.Or(by.active(), s.roomInLanes(ctx, c, send.Routes))
 
 	var (
 		message  *projections.Message
 		position uint64
 	)
 	_, err = s.runtime.Ask(ctx, runtime.Request{
-		To:       ids.ConversationAddress(by.OrganizationID, c.Id),
+		To:       addressOf(c),
 		UniqueID: send.MessageID,
-		LookUp: func(context.Context) (_ any, err error) {
+		LookUp: func(ctx context.Context) (_ any, err error) {
 			position = s.model.Position()
 			if message, err = s.model.Message(send.MessageID); message != nil || err != nil {
 				return nil, err
 			}
-			return send, full
+			send.Files, err = s.attachments(ctx, c, by.UserId, request.FileIds, filesMax)
+			return send, cmp.Or(refused, err)
 		},
 		Stored: func(result runtime.Result) {
 			if message == nil {
-				message, position = projections.NewMessage(c.Id, result.Events[0], send.Text, 0), result.Sequence
+				message, position = projections.NewMessage(c.Id, result.Events[0], send.Text, send.Files, result.TextSequence(send.MessageID)), result.Sequence
 				s.expectTurns(message)
 			}
 		},
 	})
 	if err != nil {
 		return nil, err
+	}
+	if message.CreatedMs < by.keptFromMs() {
+		return nil, refusal.New(refusal.ErrExpired, "this clientMessageId names a message that has expired")
 	}
 	return &holdfastv1.SendMessageResponse{Message: message.Public(), Position: s.position(position)}, nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/holdfast-chat/holdfast/actors/runtime"
 	"github.com/holdfast-chat/holdfast/projections"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
+	"github.com/holdfast-chat/holdfast/streams"
 )
 
 // Settings are what an operator may change.
@@ -25,12 +26,14 @@ type Settings struct {
 	CloseGrace time.Duration
 	// PluginFloor is the oldest published OpenClaw plugin that may pair, such as 1.20.0.
 	PluginFloor string
+	// FileBytesMax is the largest file that a person may upload.
+	FileBytesMax int64
 }
 
 // DefaultSettings are those that connectors are built for.
 func DefaultSettings() Settings {
 	// Older plugins put their credential into the URL, and URLs get logged.
-	return Settings{Lane: lane.DefaultTimings(), CloseGrace: connector.DefaultCloseGrace, PluginFloor: "1.20.0"}
+	return Settings{Lane: lane.DefaultTimings(), CloseGrace: connector.DefaultCloseGrace, PluginFloor: "1.20.0", FileBytesMax: 100 << 20}
 }
 
 // Config is what a service needs.
@@ -38,6 +41,8 @@ type Config struct {
 	Settings
 	Runtime *runtime.Runtime
 	Model   *projections.Model
+	Journal *streams.Journal
+	Files   *streams.Files
 	Epoch   string
 	// SetupToken lets its holder create the first Owner.
 	SetupToken string
@@ -57,7 +62,11 @@ type Service struct {
 	turns   *lru.Cache[string, *turn]
 	guesses *limiter
 	floods  *limiter
+	uploads *limiter
 	hashing chan struct{}
+	// storing has a lock for each file that is being stored, and sweeping for each organization being swept.
+	storing, sweeping sync.Map
+	sweeps            chan struct{}
 
 	// ctx ends with the service, and so do the goroutines that effects start.
 	ctx     context.Context
@@ -66,6 +75,8 @@ type Service struct {
 
 	mu       sync.RWMutex
 	gateways map[string]*Gateway // The live ones, by connector id.
+	// agentsChangedAt is the sequence from which the read model's lists of agents are current.
+	agentsChangedAt uint64
 }
 
 // New hosts every kind of actor on the runtime.
@@ -74,6 +85,8 @@ func New(config Config) *Service {
 		config: config, runtime: config.Runtime, model: config.Model,
 		guesses:  newLimiter(guessInterval, guessBurst),
 		floods:   newLimiter(floodInterval, floodBurst),
+		uploads:  newLimiter(uploadInterval, uploadBurst),
+		sweeps:   make(chan struct{}, sweepsAtOnce),
 		hashing:  make(chan struct{}, hashesAtOnce),
 		gateways: map[string]*Gateway{},
 	}

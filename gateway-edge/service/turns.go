@@ -5,13 +5,10 @@ import (
 	"context"
 	"errors"
 	"sync/atomic"
-	"time"
 
-	"github.com/holdfast-chat/holdfast/actors/connector"
 	"github.com/holdfast-chat/holdfast/actors/delivery"
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/runtime"
-	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
 	"github.com/holdfast-chat/holdfast/projections"
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
@@ -30,7 +27,7 @@ type turn struct {
 	threadID       string
 	authorID       string
 	createdMs      int64
-	// text serves the first offer of a new, short message. Any other offer reads the stored text.
+	// text serves the first offer of a new, short message without files. Any other offer reads the stored text.
 	text atomic.Pointer[string]
 	// closed is set once a reply has been sent to end the turn.
 	closed atomic.Bool
@@ -47,10 +44,19 @@ func newTurn(message *projections.Message, d *journalv1.Delivery) *turn {
 func (s *Service) expectTurns(message *projections.Message) {
 	for _, d := range message.Deliveries {
 		t := newTurn(message, d.Delivery)
-		if text := message.Text; len(text) <= cachedTextBytesMax {
+		if text := message.Text; len(text) <= cachedTextBytesMax && len(message.Stored.FileIds) == 0 {
 			t.text.Store(&text)
 		}
 		s.turns.Add(t.route.DeliveryId, t)
+	}
+}
+
+// forgetTexts sees to it that a message that may have been edited or removed is offered as it now stands.
+func (s *Service) forgetTexts(message *projections.Message) {
+	for _, d := range message.Deliveries {
+		if t, ok := s.turns.Peek(d.Delivery.Route.DeliveryId); ok {
+			t.text.Store(nil)
+		}
 	}
 }
 
@@ -90,40 +96,6 @@ func (g *Gateway) turn(ctx context.Context, deliveryID string) (*turn, error) {
 	return t, nil
 }
 
-// Inbound gives the frame that offers a delivery, with all that our own connectors are told. It gives
-// nil if this socket may no longer carry it.
-func (g *Gateway) Inbound(ctx context.Context, deliveryID string) (*wire.Frame, error) {
-	t, err := g.turn(ctx, deliveryID)
-	if err != nil {
-		return nil, err
-	}
-	text := t.text.Swap(nil)
-	if text == nil {
-		message, err := g.s.carrying(ctx, deliveryID)
-		if err != nil {
-			return nil, err
-		}
-		text = &message.Text
-	}
-	o, err := g.s.organization(ctx, g.OrganizationID)
-	if err != nil {
-		return nil, err
-	}
-	c, err := g.record(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if !holds(o, c, t.route) || !connector.Live(c, g.connection) {
-		return nil, nil // The lane finds that out at its next deadline.
-	}
-	return &wire.Frame{
-		Type: wire.TypeInbound, EventID: deliveryID, ChannelID: t.conversationID, ThreadID: t.threadID, AgentID: c.Agents[t.route.AgentId].LocalId,
-		Sender: &wire.Sender{ID: t.authorID, Name: o.Members[t.authorID].GetName(), IsOwner: t.authorID == c.OwnerId},
-		Body:   text,
-		SentAt: time.UnixMilli(t.createdMs).UTC().Format("2006-01-02T15:04:05.000Z"),
-	}, nil
-}
-
 // Signal tells a delivery's lane what the connector said of it: that it acknowledged or rejected it,
 // or that the agent is working or stays silent. It calls done once, when that is stored, ignored or has failed.
 func (g *Gateway) Signal(ctx context.Context, deliveryID string, kind holdfastv1.StepKind, done func(error)) {
@@ -155,7 +127,7 @@ func (g *Gateway) Signal(ctx context.Context, deliveryID string, kind holdfastv1
 			defer done(nil)
 			_, messageID := ids.SplitDelivery(deliveryID)
 			message, _ := g.s.current(g.s.ctx, messageID) // The next working signal tries again.
-			if d := message.Delivery(deliveryID); d != nil && (d.Delivery.Stopped || d.Delivery.SupersededBy != "") {
+			if d := message.Delivery(deliveryID); d != nil && (d.Delivery.Stopped || d.Delivery.SupersededBy != "" || d.Delivery.State == delivery.Expired) {
 				g.socket.Stop(deliveryID)
 			}
 		})

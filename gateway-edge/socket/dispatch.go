@@ -32,21 +32,31 @@ func (s *session) dispatch(frame *wire.Frame) error {
 			return s.signal(frame, delivery.Worked)
 		}
 	case wire.TypeOutbound:
-		return s.reply(frame)
+		return s.store(frame, s.gateway.Reply, wire.Frame{Type: wire.TypeOutboundReceipt, OutboundID: frame.OutboundID})
+	case wire.TypePost:
+		return s.store(frame, s.gateway.Post, wire.Frame{Type: wire.TypePostReceipt, PostID: frame.PostID, ChannelID: frame.ChannelID})
+	case wire.TypeReact:
+		return s.store(frame, s.gateway.React, wire.Frame{Type: wire.TypeReactResult, OutboundID: frame.OutboundID})
 	case wire.TypeOutboundStatus:
 		s.status(frame)
-	case wire.TypePost, wire.TypeReact:
-		s.refuse(frame, wire.RefusalUnsupported)
+	case wire.TypeHistoryRead:
+		s.history(frame)
 	}
 	return nil
 }
 
 // refuseMalformed answers a frame of which only the type and the ids could be read.
 func (s *session) refuseMalformed(frame *wire.Frame) error {
-	if frame.Type != wire.TypeOutbound {
+	switch frame.Type {
+	case wire.TypeOutbound:
+		s.refuse(frame, wire.RefusalInvalidReply)
+	case wire.TypePost:
+		s.refuse(frame, wire.RefusalInvalidPost)
+	case wire.TypeReact, wire.TypeHistoryRead:
+		s.refuse(frame, wire.RefusalInvalidRequest)
+	default:
 		return s.dispatch(frame) // The others are refused for what they lack, or need nothing more.
 	}
-	s.refuse(frame, wire.RefusalInvalidReply)
 	return nil
 }
 
@@ -58,6 +68,8 @@ func (s *session) refuse(request *wire.Frame, reason string) {
 		refusal = &wire.Frame{Type: wire.TypePostRefused, PostID: request.PostID, Reason: reason}
 	case wire.TypeReact:
 		refusal.Type = wire.TypeReactRejected
+	case wire.TypeHistoryRead:
+		refusal.Type = wire.TypeHistoryRejected
 	}
 	if answerable(refusal.OutboundID + refusal.PostID) {
 		s.send(refusal)
@@ -107,22 +119,45 @@ func (s *session) signal(frame *wire.Frame, kind holdfastv1.StepKind) error {
 	return nil
 }
 
-func (s *session) reply(frame *wire.Frame) error {
-	if !answerable(frame.OutboundID) {
+// store passes on a frame that stores something, and answers it with the receipt or a refusal.
+func (s *session) store(frame *wire.Frame, handle func(context.Context, *wire.Frame, service.Done), receipt wire.Frame) error {
+	if !answerable(receipt.OutboundID + receipt.PostID) {
 		return nil
 	}
 	if err := s.admit(); err != nil {
 		return err
 	}
-	s.gateway.Reply(s.ctx, frame, func(messageID, refused string) {
+	handle(s.ctx, frame, func(messageID, refused string) {
 		s.answered()
-		if refused != "" {
+		if receipt.MessageID = messageID; refused != "" {
 			s.refuse(frame, refused)
 		} else {
-			s.send(&wire.Frame{Type: wire.TypeOutboundReceipt, OutboundID: frame.OutboundID, MessageID: messageID})
+			s.send(&receipt)
 		}
 	})
 	return nil
+}
+
+// history reads beside the frames of running turns. A page can be large, so only a few are held at once.
+func (s *session) history(frame *wire.Frame) {
+	if !answerable(frame.OutboundID) {
+		return
+	}
+	select {
+	case s.reading <- struct{}{}:
+	default:
+		s.refuse(frame, wire.RefusalHistoryBusy)
+		return
+	}
+	s.readers.Go(func() {
+		result, refused := s.gateway.History(s.ctx, frame)
+		if refused != "" {
+			<-s.reading
+			s.refuse(frame, refused)
+		} else {
+			s.enqueue(outgoing{frame: result, taken: func() { <-s.reading }})
+		}
+	})
 }
 
 func (s *session) status(frame *wire.Frame) {

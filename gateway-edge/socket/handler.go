@@ -68,7 +68,7 @@ func (h *Handler) bootstrap(w http.ResponseWriter, r *http.Request) {
 		h.refuse(w, err)
 		return
 	}
-	answer(w, http.StatusOK, response)
+	httpx.JSON(w, http.StatusOK, response)
 }
 
 func (h *Handler) connect(w http.ResponseWriter, r *http.Request) {
@@ -98,12 +98,5 @@ func (h *Handler) refuse(w http.ResponseWriter, err error) {
 	if !errors.Is(err, service.ErrPluginTooOld) {
 		status, _, err = httpx.Tell(err, h.log)
 	}
-	answer(w, status, wire.Problem{Detail: err.Error()})
-}
-
-func answer(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Cache-Control", "no-store")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // Only the peer can fail this.
+	httpx.JSON(w, status, wire.Problem{Detail: err.Error()})
 }

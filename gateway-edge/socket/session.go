@@ -24,7 +24,8 @@ const (
 	idleTimeout         = 3 * wire.HeartbeatInterval // One lost ping must not cost a reconnect.
 	closeTimeout        = time.Second
 	// unansweredMax bounds a socket's frames that are with the actors. At the bound it is not read.
-	unansweredMax = 512
+	unansweredMax   = 512
+	historyReadsMax = 16
 )
 
 var frameBuffers = sync.Pool{New: func() any { return &bytes.Buffer{} }}
@@ -40,7 +41,7 @@ func (c closure) Error() string { return c.reason }
 var (
 	errIncompatible  = closure{wire.CloseIncompatible, "incompatible protocol"}
 	errCredential    = closure{4403, "the credential was replaced"}
-	errSuperseded    = closure{4409, "replaced by a newer socket or credential, or revoked"}
+	errSuperseded    = closure{4409, "replaced by a newer socket or credential, revoked, or archived"}
 	errNoNegotiation = closure{4408, "no negotiation in time"}
 	errIdle          = closure{4408, "no frame in time"}
 	errSlowReader    = closure{4429, "the connector is not reading"}
@@ -62,7 +63,9 @@ type session struct {
 	ctx     context.Context
 	end     context.CancelCauseFunc
 
-	ours       bool // The connector negotiated [wire.CapabilityHoldfast].
+	wants      service.Wants
+	reading    chan struct{} // Has an entry for each page of history that is not yet written.
+	readers    sync.WaitGroup
 	unanswered chan struct{}
 
 	mu      sync.Mutex
@@ -72,7 +75,7 @@ type session struct {
 }
 
 func newSession(ctx context.Context, conn *websocket.Conn, cork *cork, gateway *service.Gateway, log zerolog.Logger) *session {
-	s := &session{conn: conn, cork: cork, gateway: gateway, log: log, unanswered: make(chan struct{}, unansweredMax)}
+	s := &session{conn: conn, cork: cork, gateway: gateway, log: log, unanswered: make(chan struct{}, unansweredMax), reading: make(chan struct{}, historyReadsMax)}
 	s.ctx, s.end = context.WithCancelCause(ctx)
 	return s
 }
@@ -101,6 +104,7 @@ func (s *session) run() {
 	// Closing with input unread would reset the connection, and the peer might never see the reason.
 	_, _ = io.Copy(io.Discard, s.conn.NetConn())
 	_ = s.conn.Close()
+	s.readers.Wait()
 	s.awaitWriter()
 }
 
@@ -108,7 +112,7 @@ func (s *session) parting() service.Parting {
 	switch cause := context.Cause(s.ctx); {
 	case errors.Is(cause, errRestart):
 		return service.Restarting
-	case s.ours && websocket.IsCloseError(cause, websocket.CloseGoingAway):
+	case s.wants.Holdfast && websocket.IsCloseError(cause, websocket.CloseGoingAway):
 		return service.Left
 	}
 	return service.Lost
@@ -171,9 +175,13 @@ func (s *session) negotiate() error {
 		return s.incompatible()
 	}
 	capabilities = append(capabilities, wire.CapabilityTurnSilence)
-	if s.ours = slices.Contains(frame.OptionalCapabilities, wire.CapabilityHoldfast); s.ours {
-		capabilities = append(capabilities, wire.CapabilityHoldfast)
-	} else {
+	for _, optional := range []string{wire.CapabilityChannelHistory, wire.CapabilityInboundMedia, wire.CapabilityHoldfast} {
+		if slices.Contains(frame.OptionalCapabilities, optional) {
+			capabilities = append(capabilities, optional)
+		}
+	}
+	s.wants = service.Wants{Holdfast: slices.Contains(capabilities, wire.CapabilityHoldfast), Media: slices.Contains(capabilities, wire.CapabilityInboundMedia)}
+	if !s.wants.Holdfast {
 		frame.ConnectorKind = ""
 	}
 

@@ -22,6 +22,7 @@ const (
 type outgoing struct {
 	frame *wire.Frame
 	offer string
+	taken func() // If set, is called when the frame leaves the queue.
 }
 
 // Offer implements [service.Socket].
@@ -29,7 +30,7 @@ func (s *session) Offer(deliveryID string) { s.enqueue(outgoing{offer: deliveryI
 
 // Stop implements [service.Socket].
 func (s *session) Stop(deliveryID string) {
-	if s.ours {
+	if s.wants.Holdfast {
 		conversationID, _ := ids.SplitDelivery(deliveryID)
 		s.send(&wire.Frame{Type: wire.TypeTurnStop, EventID: deliveryID, ChannelID: conversationID})
 	}
@@ -90,15 +91,15 @@ func (s *session) writeAll(items []outgoing) error {
 }
 
 func (s *session) writeOne(item outgoing) (err error) {
+	if item.taken != nil {
+		item.taken()
+	}
 	frame := item.frame
 	if frame == nil {
-		if frame, err = s.gateway.Inbound(s.ctx, item.offer); err != nil {
+		if frame, err = s.gateway.Inbound(s.ctx, item.offer, s.wants); err != nil {
 			return errors.Join(errUnavailable, err)
 		} else if frame == nil {
 			return nil
-		}
-		if !s.ours {
-			frame.Sender = &wire.Sender{ID: frame.Sender.ID, Name: frame.Sender.Name}
 		}
 	}
 	_ = s.conn.SetWriteDeadline(time.Now().Add(writeTimeout)) // Never fails.

@@ -21,6 +21,7 @@ const (
 	TypeOutboundStatus = "message.outbound.status"
 	TypePost           = "message.post"
 	TypeReact          = "message.react"
+	TypeHistoryRead    = "channel_history.read"
 )
 
 // Frames that the server sends.
@@ -31,6 +32,10 @@ const (
 	TypeOutboundReceipt      = "message.outbound.receipt"
 	TypeOutboundRejected     = "message.outbound.rejected"
 	TypeOutboundStatusResult = "message.outbound.status.result"
+	TypePostReceipt          = "message.post.receipt"
+	TypeReactResult          = "message.react.result"
+	TypeHistoryResult        = "channel_history.result"
+	TypeHistoryRejected      = "channel_history.rejected"
 	TypePostRefused          = "message.post.refused"
 	TypeReactRejected        = "message.react.rejected"
 	TypeTurnStop             = "turn.stop" // Needs [CapabilityHoldfast]. Carries event_id and channel_id.
@@ -72,6 +77,12 @@ type Frame struct {
 	SentAt    string  `json:"ts,omitzero"`   // RFC 3339.
 	State     string  `json:"state,omitzero"`
 	Reason    string  `json:"reason,omitzero"`
+	// Files needs [CapabilityInboundMedia]. It has the pictures or, with [CapabilityHoldfast], all files.
+	Files []File `json:"files,omitzero"`
+	// These three need [CapabilityHoldfast]. Outside a project, the last is the organization's.
+	ProjectID            string `json:"project_id,omitzero"`
+	AgentChannelID       string `json:"agent_channel_id,omitzero"`
+	AutomationsChannelID string `json:"automations_channel_id,omitzero"`
 
 	// What an agent sends, and the server's answers.
 	OutboundID  string         `json:"outbound_id,omitzero"`
@@ -85,6 +96,42 @@ type Frame struct {
 	Attachments jsontext.Value `json:"attachments,omitzero"`
 	MessageID   string         `json:"message_id,omitzero"`
 	Status      string         `json:"status,omitzero"`
+	Emoji       string         `json:"emoji,omitzero"`
+	Remove      bool           `json:"remove,omitzero"`
+
+	// A read of a conversation's history, and its result.
+	Query        string        `json:"query,omitzero"`
+	Before       string        `json:"before,omitzero"`
+	Limit        int           `json:"limit,omitzero"`
+	Conversation *Conversation `json:"conversation,omitzero"`
+	Messages     []PastMessage `json:"messages,omitzero"` // Only nil is left out.
+	HasMore      *bool         `json:"has_more,omitzero"`
+}
+
+// File is one file of a delivered message.
+type File struct {
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	ContentType string `json:"content_type"`
+	Size        int64  `json:"size"`
+}
+
+// Conversation says whose history a result holds.
+type Conversation struct {
+	Name string `json:"name,omitzero"`
+	Kind string `json:"kind"` // "channel" or "dm".
+}
+
+// PastMessage is one entry of a history.
+type PastMessage struct {
+	ID          string   `json:"id"`
+	Time        string   `json:"time"`
+	Sender      string   `json:"sender"`
+	SenderKind  string   `json:"sender_kind"` // "person", "agent" or "system".
+	Text        string   `json:"text"`
+	Trimmed     bool     `json:"trimmed,omitzero"`
+	Attachments []string `json:"attachments,omitzero"` // File names.
+	ThreadID    string   `json:"thread_id,omitzero"`
 }
 
 // Agent is one entry of an agent list.
@@ -125,7 +172,7 @@ var fieldsOf = map[string]string{
 	TypeNegotiate:            "protocol host capabilities optional_capabilities plugin_version openclaw_version connector_kind",
 	TypeWelcome:              "compatible protocol host connector_id capabilities",
 	TypeAnnounce:             "agents",
-	TypeInbound:              "event_id channel_id thread_id agent_id sender body ts",
+	TypeInbound:              "event_id channel_id thread_id agent_id sender body ts files project_id agent_channel_id automations_channel_id",
 	TypeAck:                  "event_id",
 	TypeRejected:             "event_id",
 	TypeStatus:               "event_id state",
@@ -136,8 +183,15 @@ var fieldsOf = map[string]string{
 	TypeOutboundRejected:     "outbound_id reason",
 	TypeOutboundStatus:       "outbound_id",
 	TypeOutboundStatusResult: "outbound_id status message_id",
-	TypePost:                 "post_id",
-	TypeReact:                "outbound_id",
+	TypePost:                 "post_id channel_id agent_id body reply_id part parts attachments",
+	TypePostReceipt:          "post_id message_id channel_id",
+	TypePostRefused:          "post_id reason",
+	TypeReact:                "outbound_id event_id emoji remove agent_id",
+	TypeReactResult:          "outbound_id message_id",
+	TypeReactRejected:        "outbound_id reason",
+	TypeHistoryRead:          "outbound_id channel_id agent_id event_id query before limit",
+	TypeHistoryResult:        "outbound_id conversation messages has_more before query",
+	TypeHistoryRejected:      "outbound_id reason",
 }
 
 // Decode reads a frame and ignores unknown fields. With [ErrBadField] it still gives the frame's
@@ -175,4 +229,12 @@ func (f *Frame) Text() string {
 		return ""
 	}
 	return *f.Body
+}
+
+// FileIDs gives the frame's attachments. They are read apart, since a malformed list has a refusal of its own.
+func (f *Frame) FileIDs() (ids []string, err error) {
+	if len(f.Attachments) > 0 {
+		err = json.Unmarshal(f.Attachments, &ids, lenient)
+	}
+	return ids, err
 }

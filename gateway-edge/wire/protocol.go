@@ -8,6 +8,8 @@ import "time"
 const (
 	BootstrapPath = "/api/connector/bootstrap"
 	SocketPath    = "/api/connector/ws"
+	// FilesPath takes an upload. With a slash and a file's id, it gives that file.
+	FilesPath = "/api/connector/files"
 )
 
 // The protocol's name and identifier are frozen: published plugins compare them exactly.
@@ -21,6 +23,8 @@ const (
 	CapabilityOutboundReceipt = "outbound-receipt"
 	CapabilityDurableIngress  = "durable-ingress"
 	CapabilityTurnSilence     = "turn-silence"
+	CapabilityChannelHistory  = "channel-history"
+	CapabilityInboundMedia    = "inbound-media"
 	// CapabilityHoldfast marks Holdfast's own connectors. They name their kind, learn more about each
 	// sender, get [TypeTurnStop], and end their close grace by closing with code 1001.
 	CapabilityHoldfast = "holdfast-connector"
@@ -50,25 +54,55 @@ const (
 	PartsMax                = 1_000
 	OutboundIDCharactersMax = 128
 	FrameBytesMax           = 4 << 20
+	AttachmentsMax          = 5
+	AttachmentBytesMax      = 5 << 20
+	AttachmentIndexMax      = 999
+	HistoryLimitDefault     = 50
+	HistoryLimitMax         = 200
 )
 
-// Reasons for refusing a reply. Connectors retry any reason that [FinalRefusal] does not name.
+// Reasons for refusing a reply or a post. Connectors retry any reason that [FinalRefusal] does not name.
 const (
-	RefusalInvalidReply       = "invalid_reply"
-	RefusalDeliveryUnknown    = "delivery_unknown"
-	RefusalChannelUnavailable = "channel_unavailable"
-	RefusalIdentityConflict   = "identity_conflict"
-	RefusalInvalidAttachments = "invalid_attachments"
-	RefusalRateLimited        = "rate_limited"
-	RefusalBusy               = "server_busy"
-	RefusalUnsupported        = "unsupported"
+	RefusalInvalidReply            = "invalid_reply"
+	RefusalDeliveryUnknown         = "delivery_unknown"
+	RefusalChannelUnavailable      = "channel_unavailable"
+	RefusalIdentityConflict        = "identity_conflict"
+	RefusalInvalidAttachments      = "invalid_attachments"
+	RefusalRateLimited             = "rate_limited"
+	RefusalBusy                    = "server_busy"
+	RefusalArchived                = "session_archived"
+	RefusalSourceExpired           = "source_expired"
+	RefusalPostingClosed           = "agent_posting_closed"
+	RefusalTooManyAttachments      = "too_many_attachments"
+	RefusalAttachmentsUnavailable  = "attachments_unavailable"
+	RefusalOrganizationUnavailable = "organization_unavailable"
+	RefusalInvalidPost             = "invalid_post"
+	RefusalUnknownAgent            = "unknown_agent"
+	RefusalNotParticipant          = "not_participant"
+	RefusalAmbiguousAgent          = "ambiguous_agent"
+)
+
+// Further reasons for refusing a reaction, a read of history or an upload.
+const (
+	RefusalInvalidEmoji     = "invalid_emoji"
+	RefusalTooManyReactions = "too_many_reactions"
+	RefusalMessageRemoved   = "message_removed"
+	RefusalInvalidRequest   = "invalid_request"
+	RefusalUnavailable      = "unavailable"
+	RefusalTurnedOff        = "turned_off"
+	RefusalHistoryBusy      = "busy"
+	RefusalFileTooLarge     = "file_too_large"
+	RefusalUploadConflict   = "upload_conflict"
+	RefusalStorageFull      = "storage_full"
+	RefusalSuspended        = "subscription_inactive"
+	RefusalUnauthorized     = "connector_unauthorized"
 )
 
 // FinalRefusal reports whether sending the same frame again cannot succeed.
 func FinalRefusal(reason string) bool {
 	switch reason {
 	case RefusalInvalidReply, RefusalDeliveryUnknown, RefusalChannelUnavailable,
-		"session_archived", "source_expired", "source_retention_expired", "agent_posting_closed":
+		RefusalArchived, RefusalSourceExpired, "source_retention_expired", RefusalPostingClosed:
 		return true
 	}
 	return false
@@ -103,4 +137,22 @@ type BootstrapResponse struct {
 // Problem is the body of a refused HTTP request.
 type Problem struct {
 	Detail string `json:"detail"`
+	Code   string `json:"code,omitzero"` // For an upload.
 }
+
+// Uploaded is the answer to an upload.
+type Uploaded struct {
+	FileID string `json:"file_id"`
+}
+
+// IsPicture reports whether a file's type is one that the published plugin hands to a model.
+func IsPicture(contentType string) bool {
+	switch contentType {
+	case "image/jpeg", "image/png", "image/webp", "image/gif", "image/heic", "image/heif":
+		return true
+	}
+	return false
+}
+
+// Time gives Unix milliseconds as frames write a time.
+func Time(ms int64) string { return time.UnixMilli(ms).UTC().Format("2006-01-02T15:04:05.000Z") }

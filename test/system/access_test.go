@@ -20,39 +20,63 @@ var callers = []string{"nobody", "a Gateway", "a revoked token", "an outsider", 
 // name that is taken by then. A * marks
 // a success that must show nothing of the author's.
 var access = map[string]string{
-	"AccountService/Setup":                   "", // Public, and tested with its secret.
-	"AccountService/SignIn":                  "",
-	"AccountService/AcceptInvite":            "",
-	"AccountService/GetSelf":                 "111*****y",
-	"AccountService/CreateToken":             "111*****y",
-	"AccountService/ListTokens":              "111*****y",
-	"AccountService/RevokeToken":             "11144444y",
-	"AccountService/ChangePassword":          "111*****y",
-	"AccountService/SignOut":                 "111*****y",
-	"OrganizationService/CreateOrganization": "111*****y",
-	"OrganizationService/CreateInvite":       "111443yy3",
-	"OrganizationService/ListMembers":        "11144yyyy",
-	"OrganizationService/SetRole":            "111443yy3",
-	"OrganizationService/RemoveMember":       "111443y44",
-	"ConnectorService/CreateSetupCode":       "11144433y",
-	"ConnectorService/RenameConnector":       "111444yyy",
-	"ConnectorService/RevokeConnector":       "111444y44",
-	"ConnectorService/ShareAgent":            "11144444y",
-	"ConnectorService/ListConnectors":        "11144*yyy",
-	"ConnectorService/ListAgents":            "11144***y",
-	"ChatService/OpenDirect":                 "11144444y",
-	"ChatService/CreateChannel":              "11144*555",
-	"ChatService/AddChannelMember":           "11144444y",
-	"ChatService/RemoveChannelMember":        "11144444y",
-	"ChatService/PreviewMessage":             "11144444y",
-	"ChatService/ListConversations":          "11144***y",
-	"ChatService/SendMessage":                "11144444y",
-	"ChatService/ListMessages":               "11144444y",
-	"ChatService/TraceMessage":               "11144444y",
-	"ChatService/RetryDelivery":              "11144444y",
-	"ChatService/StopDelivery":               "11144444y",
-	"OperatorService/CreateFirstOwner":       "444444444", // Not on the main port.
-	"OperatorService/AddGateway":             "444444444",
+	"AccountService/Setup":                    "", // Public, and tested with its secret.
+	"AccountService/SignIn":                   "",
+	"AccountService/AcceptInvite":             "",
+	"AccountService/GetSelf":                  "111*****y",
+	"AccountService/CreateToken":              "111*****y",
+	"AccountService/ListTokens":               "111*****y",
+	"AccountService/RevokeToken":              "11144444y",
+	"AccountService/ChangePassword":           "111*****y",
+	"AccountService/SignOut":                  "111*****y",
+	"OrganizationService/CreateOrganization":  "111*****y",
+	"OrganizationService/CreateInvite":        "111443yy3",
+	"OrganizationService/ListMembers":         "11144yyyy",
+	"OrganizationService/SetRole":             "111443yy3",
+	"OrganizationService/RemoveMember":        "111443y44",
+	"OrganizationService/GetOrganization":     "11144****",
+	"OrganizationService/UpdateOrganization":  "111443yy3",
+	"OrganizationService/SetRetention":        "1114433y3",
+	"OrganizationService/ArchiveOrganization": "1114433y3",
+	"OrganizationService/ListInvites":         "111443yy3",
+	"OrganizationService/RevokeInvite":        "111443y43",
+	"OrganizationService/ResolveNames":        "11144yyyy",
+	"ProjectService/CreateProject":            "11144*555",
+	"ProjectService/ListProjects":             "11144*yyy",
+	"ProjectService/RenameProject":            "111444yyy",
+	"ProjectService/AddProjectMember":         "111444yyy",
+	"ProjectService/RemoveProjectMember":      "111444yy4",
+	"ConnectorService/CreateSetupCode":        "11144433y",
+	"ConnectorService/RenameConnector":        "111444yyy",
+	"ConnectorService/RevokeConnector":        "111444y44",
+	"ConnectorService/ShareAgent":             "11144444y",
+	"ConnectorService/ListConnectors":         "11144*yyy",
+	"ConnectorService/ListAgents":             "11144***y",
+	"ChatService/OpenDirect":                  "11144444y",
+	"ChatService/CreateChannel":               "11144*555",
+	"ChatService/AddChannelMember":            "11144444y",
+	"ChatService/RemoveChannelMember":         "11144444y",
+	"ChatService/PreviewMessage":              "11144444y",
+	"ChatService/ListConversations":           "11144***y",
+	"ChatService/SendMessage":                 "11144444y",
+	"ChatService/ListMessages":                "11144444y",
+	"ChatService/TraceMessage":                "11144444y",
+	"ChatService/RetryDelivery":               "11144444y",
+	"ChatService/StopDelivery":                "11144444y",
+	"ChatService/CreateSession":               "11144444y",
+	"ChatService/GetConversation":             "11144444y",
+	"ChatService/UpdateConversation":          "11144444y",
+	"ChatService/EditMessage":                 "11144444y",
+	"ChatService/RemoveMessage":               "11144444y",
+	"ChatService/SetReaction":                 "11144444y",
+	"ChatService/MarkRead":                    "11144444y",
+	"ChatService/SetNotificationLevel":        "11144444y",
+	"ChatService/SearchMessages":              "11144***y",
+	"OperatorService/ListOrganizations":       "444444444",
+	"OperatorService/SuspendOrganization":     "444444444",
+	"OperatorService/IssuePasswordReset":      "444444444",
+	"OperatorService/CreateFirstOwner":        "444444444", // Not on the main port.
+	"OperatorService/AddGateway":              "444444444",
 }
 
 func TestEveryMethodAgainstEveryCaller(t *testing.T) {
@@ -85,6 +109,7 @@ func (w *world) wantAccess(method, want string) {
 	body := map[string]any{
 		"organizationId": w.org, "userId": author.id, "role": "ROLE_MEMBER", "name": "Name", "text": "hi",
 		"scope": "SHARE_SCOPE_ORGANIZATION", "currentPassword": password, "newPassword": password,
+		"title": "Title", "emoji": "👍", "query": "private", "retention": map[string]any{"days": 30}, "ids": []string{author.id},
 		"id": must(author.Accounts.CreateToken(w.ctx(), &v1.CreateTokenRequest{Name: "script"}))(w.t).Id,
 	}
 	var p peer
@@ -93,12 +118,23 @@ func (w *world) wantAccess(method, want string) {
 		sent := w.send(p.conversation, "private")
 		body["connectorId"], body["conversationId"], body["agentId"] = p.ConnectorID, p.conversation, sent.Deliveries[0].AgentId
 		body["messageId"], body["deliveryId"] = sent.Id, sent.Deliveries[0].Id
-		if strings.HasSuffix(method, "ChannelMember") {
+		if strings.HasSuffix(method, "ChannelMember") || strings.HasSuffix(method, "UpdateConversation") {
 			body["conversationId"] = w.channel("secret", true)
 		}
+		if strings.HasPrefix(method, "Project") {
+			body["projectId"] = w.project("Apollo").Id
+		}
 	})
-	if strings.HasSuffix(method, "OpenDirect") {
+	switch _, name, _ := strings.Cut(method, "/"); name {
+	case "OpenDirect":
 		delete(body, "userId")
+	case "UpdateConversation":
+		delete(body, "title")
+	case "RevokeInvite":
+		body["id"] = w.invite(member).Id
+	case "SearchMessages":
+		body["found"] = body["conversationId"]
+		delete(body, "conversationId")
 	}
 	tokens := []string{
 		"", p.ConnectorToken, revoked.Token, outsider.token, removed.token,
@@ -111,7 +147,7 @@ func (w *world) wantAccess(method, want string) {
 		if wantStatus := map[byte]int{'y': 200, '*': 200, '1': 401, '3': 403, '4': 404, '5': 400}[want[i]]; status != wantStatus {
 			w.t.Errorf("%s got %d %s, want %d", caller, status, answer, wantStatus)
 		}
-		for _, field := range []string{"userId", "id", "connectorId", "agentId", "conversationId", "messageId"} {
+		for _, field := range []string{"userId", "id", "connectorId", "agentId", "conversationId", "messageId", "projectId", "found"} {
 			if id, _ := body[field].(string); id != "" && want[i] != 'y' && strings.Contains(answer, id) {
 				w.t.Errorf("%s learnt the author's %s: %s", caller, field, answer)
 			}
@@ -126,7 +162,7 @@ func TestIDsOfOneOrganizationOpenNothingInAnother(t *testing.T) {
 		other := must(w.api.Organizations.CreateOrganization(w.ctx(), &v1.CreateOrganizationRequest{Name: "Other"}))(w.t).Organization.Id
 		for _, organization := range []string{other, "_.>"} {
 			body := string(must(json.Marshal(map[string]any{
-				"organizationId": organization, "name": "Name", "text": "hi", "scope": "SHARE_SCOPE_SELF", "connectorId": p.ConnectorID,
+				"organizationId": organization, "name": "Name", "text": "hi", "query": "private", "scope": "SHARE_SCOPE_SELF", "connectorId": p.ConnectorID,
 				"conversationId": p.conversation, "agentId": sent.Deliveries[0].AgentId, "messageId": sent.Id, "deliveryId": sent.Deliveries[0].Id,
 			}))(w.t))
 			for method := range access {

@@ -107,7 +107,7 @@ func TestAgentsOfOneGatewayTakeTurnsInAChannelAndOthersDoNotWait(t *testing.T) {
 				one.say(answer(f, "b", "second"))
 			}
 		}
-		if history := w.history(general); len(history) != 4 || history[0].Chip != v1.Chip_CHIP_RESPONDED || len(one.heard())+len(two.heard()) != 2 {
+		if history := w.history(general); len(history) != 5 || history[0].Chip != v1.Chip_CHIP_RESPONDED || len(one.heard())+len(two.heard()) != 2 {
 			w.t.Errorf("the channel holds %v", history)
 		}
 	})
@@ -119,7 +119,7 @@ func TestWhoReadsAndPostsWhere(t *testing.T) {
 		people := []person{w.person(w.token, w.user), omar, pia}
 		var heard []func() int
 		for _, p := range people {
-			_, count := w.listen(p)
+			_, count := w.listen(p, "messages", "chips", "notifications")
 			heard = append(heard, count)
 		}
 		// wantReaders has omar post, and checks who is pushed it, can read it and has it listed.
@@ -188,4 +188,8 @@ func TestAnOutsidersAgentHearsAPrivateChannelOnlyWhenItIsMeant(t *testing.T) {
 			}
 		}
 	})
+}
+
+func (w *world) project(name string) *v1.Project {
+	return must(w.api.Projects.CreateProject(w.ctx(), &v1.CreateProjectRequest{OrganizationId: w.org, Name: name}))(w.t).Project
 }

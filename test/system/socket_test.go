@@ -93,9 +93,9 @@ func TestFramesAreExactlyWhatThePublishedPluginNeeds(t *testing.T) {
 		}
 
 		g.say(frame{"type": "message.post", "post_id": "p", "channel_id": conversation, "body": "hi"})
-		wantFrame(w.t, frame{"type": "message.post.refused", "post_id": "p", "reason": "unsupported"}, g.only())
+		wantFrame(w.t, frame{"type": "message.post.receipt", "post_id": "p", "channel_id": conversation, "message_id": w.history(conversation)[2].Id}, g.only())
 		g.say(frame{"type": "message.react", "outbound_id": "r", "event_id": offer["event_id"], "emoji": "👍"})
-		wantFrame(w.t, frame{"type": "message.react.rejected", "outbound_id": "r", "reason": "unsupported"}, g.only())
+		wantFrame(w.t, frame{"type": "message.react.result", "outbound_id": "r", "message_id": sent.Id}, g.only())
 	})
 }
 
@@ -246,7 +246,9 @@ func TestReplyRefusals(t *testing.T) {
 			{"an id of 129 characters", with(good, "outbound_id", strings.Repeat("é", 129)), "invalid_reply"},
 			{"a part past the last", with(with(good, "part", 3), "parts", 2), "invalid_reply"},
 			{"1,001 parts", with(with(good, "part", 1), "parts", 1001), "invalid_reply"},
-			{"files", with(good, "attachments", []string{"file_1"}), "invalid_attachments"},
+			{"files", with(good, "attachments", []string{"file_1"}), "attachments_unavailable"},
+			{"malformed files", with(good, "attachments", "file_1"), "invalid_attachments"},
+			{"six files", with(good, "attachments", strings.Fields("a b c d e f")), "too_many_attachments"},
 			{"no such delivery", with(good, "event_id", "nothing"), "delivery_unknown"},
 			{"no conversation", with(good, "channel_id", ""), "channel_unavailable"},
 			{"part 1 of 1,000", with(with(with(good, "part", 1), "parts", 1000), "outbound_id", strings.Repeat("é", 128)), "receipt"},

@@ -64,12 +64,18 @@ func (w *world) remove(userID string) error {
 	return err
 }
 
-// listen gives an app's connection, and a count of the pushes that it has had since the last count.
-func (w *world) listen(p person) (*nats.Conn, func() int) {
+// listen gives an app's connection, and a count of the pushes that it has had since the last count,
+// on some topics or else on all.
+func (w *world) listen(p person, topics ...string) (*nats.Conn, func() int) {
 	app := must(p.Pushes(nats.NoReconnect()))(w.t)
 	w.cleanups = append(w.cleanups, app.Close)
 	pushes := make(chan *nats.Msg, 100)
-	must(app.ChanSubscribe("app.*."+p.id+".>", pushes))(w.t)
+	if len(topics) == 0 {
+		topics = []string{">"}
+	}
+	for _, topic := range topics {
+		must(app.ChanSubscribe("app.*."+p.id+"."+topic, pushes))(w.t)
+	}
 	synctest.Wait()
 	return app, func() (count int) {
 		for synctest.Wait(); len(pushes) > 0; <-pushes {
@@ -197,7 +203,7 @@ func TestARemovedMemberHearsNothingMoreAndWakesNobody(t *testing.T) {
 	inWorld(t, func(w *world) {
 		omar := w.join("omar", v1.Role_ROLE_MEMBER)
 		_, heard := w.listen(omar)
-		_, ownerHeard := w.listen(w.person(w.token, w.user))
+		_, ownerHeard := w.listen(w.person(w.token, w.user), "messages", "chips", "notifications")
 		var (
 			p     peer
 			offer frame

@@ -60,6 +60,8 @@ func (c Config) check() error {
 	switch {
 	case settings.Lane.AckTimeout < time.Millisecond || settings.Lane.ReplyTimeout < time.Millisecond || settings.Lane.OffersMax < 1:
 		return errors.New("--ack-timeout, --reply-timeout and --offers must be above zero")
+	case settings.FileBytesMax < 1:
+		return errors.New("--file-mb-max must be above zero")
 	case settings.CloseGrace < 0:
 		return errors.New("--close-grace must not be negative")
 	case !semver.IsValid("v" + settings.PluginFloor):

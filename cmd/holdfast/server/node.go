@@ -12,6 +12,7 @@ import (
 
 	"github.com/holdfast-chat/holdfast/actors/runtime"
 	"github.com/holdfast-chat/holdfast/gateway-edge/api"
+	"github.com/holdfast-chat/holdfast/gateway-edge/files"
 	"github.com/holdfast-chat/holdfast/gateway-edge/push"
 	"github.com/holdfast-chat/holdfast/gateway-edge/service"
 	"github.com/holdfast-chat/holdfast/gateway-edge/socket"
@@ -54,6 +55,12 @@ func (n *Node) open(ctx context.Context, config Config) error {
 	stopWatching := context.AfterFunc(unwritable, func() { n.fail(context.Cause(unwritable)) })
 	n.onClose(func() { stopWatching() })
 
+	uploads, err := streams.OpenFiles(ctx, config.DataDir, store, log)
+	if err != nil {
+		return err
+	}
+	n.onClose(uploads.Close)
+
 	broker, err := push.Start(log)
 	if err != nil {
 		return err
@@ -70,7 +77,7 @@ func (n *Node) open(ctx context.Context, config Config) error {
 	n.actors = runtime.New(runtime.Config{Journal: store.Journal, ReadModel: model, Log: log, Damaged: n.fail})
 	n.service = service.New(service.Config{
 		Settings: config.Settings, Model: model, Epoch: store.Epoch, SetupToken: config.SetupToken, PublicURL: config.PublicURL, Log: log,
-		Runtime: n.actors, TokensRevoked: broker.Recheck,
+		Runtime: n.actors, Journal: store.Journal, Files: uploads, TokensRevoked: broker.Recheck,
 	})
 	n.onClose(n.service.Close)
 	api.MountOperator(n.Operator, n.service, config.PublicURL, log)
@@ -100,6 +107,7 @@ func (n *Node) open(ctx context.Context, config Config) error {
 		return person.UserID, err
 	})
 	api.Mount(n.Public, n.service, log)
+	files.Mount(n.Public, n.service, log)
 	web.Mount(n.Public, n.service, config.PublicURL, log)
 	n.Public.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ready\n")) })
 

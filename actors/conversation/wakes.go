@@ -1,0 +1,109 @@
+package conversation
+
+import (
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
+	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
+)
+
+// quietPeriod without any attempt gives agents their whole budget of wakes again.
+const quietPeriod = time.Hour
+
+// limitWakes gives those of an agent's routes that are taken, and what is said about the others.
+func limitWakes(c *journalv1.Conversation, s Say, now time.Time) (routes []*journalv1.Route, withheld *journalv1.Decision) {
+	if c.Channel.GetPurpose() != AgentToAgent {
+		if s.MentionsAgent && c.Channel != nil {
+			withheld = note(c, journalv1.NoteKind_NOTE_KIND_WRONG_CHANNEL, now)
+		}
+		return nil, withheld
+	}
+	routes = s.Routes
+	if author := c.Guests[s.AgentID]; s.FirstPartID != "" && author.GetFirstPartId() == s.FirstPartID {
+		routes = slices.DeleteFunc(slices.Clone(routes), func(r *journalv1.Route) bool { return slices.Contains(author.WokeIds, r.AgentId) })
+	}
+	used, noted := c.AgentWakes, c.NotedMs[int32(journalv1.NoteKind_NOTE_KIND_WAKES_PAUSED)] != 0
+	if quiet(c, now.UnixMilli()) {
+		used, noted = 0, false
+	}
+	room := int(max(s.WakesMax-used, 0))
+	if len(routes) <= room {
+		return routes, nil
+	}
+	withheld = &journalv1.Decision{}
+	if !noted {
+		withheld = storeNote(c, journalv1.NoteKind_NOTE_KIND_WAKES_PAUSED, s.MessageID, now)
+	}
+	withheld.Events = slices.Insert(withheld.Events, 0, &journalv1.Event{Body: &journalv1.Event_WakeWithheld{WakeWithheld: &journalv1.WakeWithheld{}}})
+	return routes[:room], withheld
+}
+
+func quiet(c *journalv1.Conversation, atMs int64) bool {
+	return atMs-c.AgentWakeMs >= quietPeriod.Milliseconds()
+}
+
+func resetWakes(c *journalv1.Conversation) {
+	c.AgentWakes, c.AgentWakeMs = 0, 0
+	delete(c.NotedMs, int32(journalv1.NoteKind_NOTE_KIND_WAKES_PAUSED))
+}
+
+func countWakes(c *journalv1.Conversation, wakes int, atMs int64) {
+	if quiet(c, atMs) {
+		resetWakes(c)
+	}
+	c.AgentWakes, c.AgentWakeMs = c.AgentWakes+int32(wakes), atMs
+}
+
+// afterMessage keeps track of the agents in a channel, of their budget, and of the notes.
+func afterMessage(c *journalv1.Conversation, m *journalv1.MessageStored, atMs int64) *journalv1.Conversation {
+	fromPerson := m.Kind == holdfastv1.MessageKind_MESSAGE_KIND_PERSON
+	resets := fromPerson && !m.Automatic && c.AgentWakeMs != 0
+	isNote := m.Note != journalv1.NoteKind_NOTE_KIND_UNSPECIFIED
+	news := slices.ContainsFunc(m.Routes, func(r *journalv1.Route) bool { return !fromPerson || c.Guests[r.AgentId].GetSenderId() != r.SenderId })
+	if c.Channel == nil || !resets && !isNote && !news {
+		return c
+	}
+	c = proto.CloneOf(c)
+	for _, route := range m.Routes {
+		woken := guest(c, route.AgentId)
+		woken.ConnectorId, woken.SenderId = route.ConnectorId, route.SenderId
+	}
+	switch {
+	case resets:
+		resetWakes(c)
+	case isNote:
+		if c.NotedMs == nil {
+			c.NotedMs = map[int32]int64{}
+		}
+		c.NotedMs[int32(m.Note)] = atMs
+	case !fromPerson:
+		countWakes(c, len(m.Routes), atMs)
+		rememberWoken(guest(c, m.AuthorId), m)
+	}
+	return c
+}
+
+func rememberWoken(author *journalv1.Guest, m *journalv1.MessageStored) {
+	if m.FirstPartId == "" {
+		return
+	}
+	if author.FirstPartId != m.FirstPartId {
+		author.FirstPartId, author.WokeIds = m.FirstPartId, nil
+	}
+	for _, route := range m.Routes {
+		author.WokeIds = append(author.WokeIds, route.AgentId)
+	}
+}
+
+func guest(c *journalv1.Conversation, agentID string) *journalv1.Guest {
+	if c.Guests == nil {
+		c.Guests = map[string]*journalv1.Guest{}
+	}
+	if c.Guests[agentID] == nil {
+		c.Guests[agentID] = &journalv1.Guest{}
+	}
+	return c.Guests[agentID]
+}

@@ -1,0 +1,143 @@
+// Package words says what a search finds. Letter case, accents and compatibility forms do not count.
+// A script that is written without spaces is found by any run of its characters.
+package words
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/holdfast-chat/holdfast/actors/input"
+)
+
+// wordBytesMax cuts a word, in text and query alike, so that pasted data does not fill the index.
+const wordBytesMax = 64
+
+// accents are the marks that people leave out when they type. Those of other scripts change the word.
+var accents = runes.Predicate(func(r rune) bool { return r >= 0x300 && r <= 0x36f || unicode.Is(unicode.Variation_Selector, r) })
+
+// fold gives text in the form in which it is compared.
+func fold(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(text)
+	}
+	bare, _, _ := transform.String(transform.Chain(norm.NFD, runes.Remove(accents), norm.NFC), input.Fold(text)) // These never fail.
+	return bare
+}
+
+// single reports whether a character is a unit by itself. Korean joins particles to its words, so it counts too.
+func single(r rune) bool {
+	return r >= utf8.RuneSelf && (input.Unspaced(r) || unicode.In(r, unicode.Hangul, unicode.So))
+}
+
+func inWord(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r)
+}
+
+// units gives each word or single character of a folded text, and the single character directly after a single one.
+func units(folded string) iter.Seq2[string, string] {
+	return func(yield func(unit, next string) bool) {
+		for rest := folded; rest != ""; {
+			r, size := utf8.DecodeRuneInString(rest)
+			var unit, next string
+			if single(r) {
+				unit = rest[:size]
+				if r, nextSize := utf8.DecodeRuneInString(rest[size:]); nextSize > 0 && single(r) {
+					next = rest[size : size+nextSize]
+				}
+			} else if inWord(r) {
+				if size = strings.IndexFunc(rest, func(r rune) bool { return !inWord(r) || single(r) }); size < 0 {
+					size = len(rest)
+				}
+				if unit = rest[:size]; size > wordBytesMax {
+					unit = strings.ToValidUTF8(unit[:wordBytesMax], "")
+				}
+			}
+			if rest = rest[size:]; unit != "" && !yield(unit, next) {
+				return
+			}
+		}
+	}
+}
+
+// AppendKeys adds a text's index keys, each followed by a space: its words, and each single character
+// together with the next.
+func AppendKeys(keys []byte, text string) []byte {
+	for unit, next := range units(fold(text)) {
+		keys = append(append(append(keys, unit...), next...), ' ')
+	}
+	return keys
+}
+
+// Key is what a text must have among its keys or, if it is a prefix, at the start of one.
+type Key struct {
+	Text   string
+	Prefix bool
+}
+
+// Query is what someone searches for: terms that must all occur.
+type Query struct {
+	// Keys narrow the search down to the texts that [Query.Matches] need look at.
+	Keys []Key
+	// phrases are the terms of several units, as in [spaced].
+	phrases []string
+}
+
+var quotes = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "«", `"`, "»", `"`, "「", `"`, "」", `"`)
+
+// Parse reads words and "quoted phrases". One that ends in * also finds the words that begin with it.
+func Parse(typed string) (q Query) {
+	for i, stretch := range strings.Split(quotes.Replace(fold(typed)), `"`) {
+		terms := []string{stretch}
+		if i%2 == 0 {
+			terms = strings.Fields(stretch)
+		}
+		for _, term := range terms {
+			q.add(term)
+		}
+	}
+	return q
+}
+
+func (q *Query) add(term string) {
+	count, covered, endsInWord := 0, false, false
+	for unit, next := range units(term) {
+		r, _ := utf8.DecodeRuneInString(unit)
+		// The last character of a run is already in the key before it, unless it stands alone.
+		if next != "" || !covered {
+			q.Keys = append(q.Keys, Key{Text: unit + next, Prefix: single(r) && next == ""})
+		}
+		count, covered, endsInWord = count+1, next != "", !single(r)
+	}
+	phrase := spaced(term)
+	if endsInWord && strings.HasSuffix(term, "*") {
+		q.Keys[len(q.Keys)-1].Prefix, phrase = true, strings.TrimSuffix(phrase, " ")
+	}
+	if count > 1 {
+		q.phrases = append(q.phrases, phrase)
+	}
+}
+
+// spaced gives the units of a folded text, with a space before and after each.
+func spaced(folded string) string {
+	text := []byte{' '}
+	for unit := range units(folded) {
+		text = append(append(text, unit...), ' ')
+	}
+	return string(text)
+}
+
+// Matches reports whether a text that has all the keys also has them in the right order.
+func (q Query) Matches(text string) bool {
+	if len(q.phrases) == 0 {
+		return true
+	}
+	text = spaced(fold(text))
+	return !slices.ContainsFunc(q.phrases, func(phrase string) bool { return !strings.Contains(text, phrase) })
+}

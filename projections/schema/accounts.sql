@@ -1,0 +1,4 @@
+CREATE TABLE accounts (
+  email TEXT PRIMARY KEY,
+  id    TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
