@@ -38,7 +38,7 @@ var (
 // Files holds uploads in JetStream's object store. Each is encrypted under a key of its own, in a
 // small record with its name, so that overwriting that record erases a file of any size.
 type Files struct {
-	dir     string
+	journal *Journal
 	conn    *nats.Conn
 	js      jetstream.JetStream
 	objects jetstream.ObjectStore
@@ -46,9 +46,9 @@ type Files struct {
 	uploads jetstream.Stream
 }
 
-// OpenFiles opens the files of the store in dir. They must be closed before it.
-func OpenFiles(ctx context.Context, dir string, store *Store, log zerolog.Logger) (_ *Files, err error) {
-	f := &Files{dir: dir}
+// OpenFiles opens a store's files. They must be closed before it.
+func OpenFiles(ctx context.Context, _ string, store *Store, log zerolog.Logger) (_ *Files, err error) {
+	f := &Files{journal: store.Journal}
 	// A connection of its own, so that no commit waits behind an upload.
 	if f.conn, err = Connect(store.server, log); err != nil {
 		return nil, err
@@ -101,15 +101,18 @@ func (f *Files) Put(ctx context.Context, organization string, upload *journalv1.
 	ctx = context.WithoutCancel(ctx)
 	name, hash := fileName(organization, upload.File.Id), sha256.New()
 	stored, err := f.objects.Put(ctx, jetstream.ObjectMeta{Name: name, Opts: &jetstream.ObjectMetaOptions{ChunkSize: chunkBytes}},
-		chunker{f.dir, cipher.StreamReader{S: stream, R: io.TeeReader(content, hash)}})
+		chunker{f.journal.dir, cipher.StreamReader{S: stream, R: io.TeeReader(content, hash)}})
 	if err != nil {
 		return err
 	}
 	upload.File.Size, upload.Sha256 = int64(stored.Size), hash.Sum(nil)
 	record, err := proto.Marshal(upload)
-	if err == nil {
-		_, err = f.js.Publish(ctx, uploadPrefix+name, record, jetstream.WithExpectLastSequencePerSubject(0))
+	if err != nil {
+		return err
 	}
+	f.journal.storing.Lock() // Keeps the record apart from the erasure of another.
+	defer f.journal.storing.Unlock()
+	_, err = f.js.Publish(ctx, uploadPrefix+name, record, jetstream.WithExpectLastSequencePerSubject(0))
 	return err
 }
 
@@ -155,7 +158,7 @@ func (f *Files) Erase(ctx context.Context, organization, id string) error {
 	name := fileName(organization, id)
 	record, err := f.record(ctx, name)
 	if err == nil {
-		err = f.uploads.SecureDeleteMsg(ctx, record.Sequence)
+		err = f.journal.paced(ctx, func() error { return f.journal.shred(f.journal.failed, f.uploads, record.Sequence) })
 	}
 	if err != nil && !errors.Is(err, ErrNoFile) {
 		return err

@@ -28,6 +28,8 @@ const (
 	tombstoneBit   = 1 << 62
 )
 
+var shreddedStreams = []string{journalStream, keyStream, uploadStream}
+
 func blocksDir(dir, stream string) string {
 	return filepath.Join(dir, server.JetStreamStoreDir, server.DEFAULT_GLOBAL_ACCOUNT, "streams", stream, "msgs")
 }
@@ -66,7 +68,7 @@ func (j *Journal) shred(ctx context.Context, stream jetstream.Stream, sequence u
 // clearShredding runs before NATS starts. It removes half-written copies of blocks, which would
 // outlive any later erasure, and undoes a secure delete that got no further than its tombstone.
 func clearShredding(dir string) error {
-	for _, stream := range []string{journalStream, keyStream} {
+	for _, stream := range shreddedStreams {
 		files, err := os.ReadDir(blocksDir(dir, stream))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -92,7 +94,7 @@ func clearShredding(dir string) error {
 		sequence uint64
 	)
 	// After a torn note, nothing was begun.
-	if _, err := fmt.Sscanln(string(note), &stream, &sequence); err == nil && (stream == journalStream || stream == keyStream) {
+	if _, err := fmt.Sscanln(string(note), &stream, &sequence); err == nil && slices.Contains(shreddedStreams, stream) {
 		if err := undoTombstone(blocksDir(dir, stream), sequence); err != nil {
 			return err
 		}

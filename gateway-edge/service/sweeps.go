@@ -2,12 +2,14 @@ package service
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/organization"
 	"github.com/holdfast-chat/holdfast/actors/runtime"
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
+	"github.com/holdfast-chat/holdfast/streams"
 )
 
 // sweepsAtOnce bounds the work at midnight, when every organization's day ends.
@@ -60,7 +62,9 @@ func (s *Service) sweep(ctx context.Context, organizationID string, chores []*jo
 	if err := s.eraseFiles(ctx, organizationID, fileIDs); err != nil || len(sequences) == 0 && beforeMs == 0 {
 		return err
 	}
-	if err := s.config.Journal.EraseTexts(ctx, organizationID, sequences); err != nil {
+	if err := s.config.Journal.EraseTexts(ctx, organizationID, sequences); errors.Is(err, streams.ErrNotAText) {
+		s.config.Log.Error().Err(err).Msg("cannot erase a text") // Trying again would only hold up all later erasures.
+	} else if err != nil {
 		return err
 	}
 	if beforeMs != 0 {
