@@ -49,6 +49,7 @@ type Model struct {
 	position atomic.Uint64
 	hurry    chan struct{}
 	chores   chan chore
+	expiring chan struct{} // A lock.
 	corrupt  chan *database
 	stopped  chan struct{}
 
@@ -61,7 +62,7 @@ type Model struct {
 func Open(ctx context.Context, dir string, store *streams.Store, pusher Pusher, log zerolog.Logger) (*Model, error) {
 	m := &Model{
 		path: filepath.Join(dir, FileName), epoch: store.Epoch, journal: store.Journal, pusher: pusher, log: log, ids: &idFilter{},
-		hurry: make(chan struct{}, 1), chores: make(chan chore),
+		hurry: make(chan struct{}, 1), chores: make(chan chore), expiring: make(chan struct{}, 1),
 		corrupt: make(chan *database, 1), stopped: make(chan struct{}), flushed: make(chan struct{}),
 	}
 	err := m.catchUp(ctx)

@@ -10,40 +10,14 @@ import (
 	"github.com/holdfast-chat/holdfast/actors/words"
 )
 
-// searchBatch is how many of the index's hits are looked at before other reads get a turn.
-const searchBatch = 5000
+const (
+	// searchBatch is how many of the index's hits are looked at before other reads get a turn.
+	searchBatch = 2000
+	// narrowingMax is the most conversations that are named to the index, each of which costs a look-up.
+	narrowingMax = 500
+)
 
 var errEnough = errors.New("the page is full")
-
-// searchable gives all of a message that a search looks at.
-func (m *Message) searchable() string {
-	text := m.Text
-	for _, file := range m.Life.GetFiles() {
-		text += "\n" + file.Name
-	}
-	return text
-}
-
-// organizationKey is a key that no text gives, since none has a character from the private-use area.
-func organizationKey(organizationID string) string {
-	return "\uE000" + strings.ReplaceAll(organizationID, "_", "")
-}
-
-// index puts a message into the search index, or takes it out. It must then be as it was put in.
-func (p *projector) index(m *Message, add bool) error {
-	if p.words = words.AppendKeys(p.words[:0], m.searchable()); len(p.words) == 0 {
-		return nil
-	}
-	c, err := p.conversation(m.ConversationID)
-	if err != nil {
-		return err
-	}
-	query := "INSERT INTO search (search, rowid, words) VALUES ('delete', ?, ?)"
-	if add {
-		query = "INSERT INTO search (rowid, words) VALUES (?, ?)"
-	}
-	return p.exec(query, int64(m.Sequence), string(append(p.words, organizationKey(c.OrganizationId)...)))
-}
 
 // Search is a search of some conversations of one organization.
 type Search struct {
@@ -58,24 +32,38 @@ type Search struct {
 	Limit  int
 }
 
-func (s Search) match() string {
-	match := `"` + organizationKey(s.OrganizationID) + `"`
+// match gives the index's query. It names several conversations only once the hits have proved to be mostly in others.
+func (s *searcher) match() string {
+	quoted := func(id string) string { return `"` + string(appendIDKey(nil, id)) + `"` }
+	terms := []string{quoted(s.OrganizationID)}
+	if count := len(s.ConversationIDs); count == 1 || s.batches > 0 && count <= narrowingMax {
+		within := make([]string, count)
+		for i, id := range s.ConversationIDs {
+			within[i] = quoted(id)
+		}
+		terms[0] = "(" + strings.Join(within, " OR ") + ")"
+	}
+	if s.AuthorID != "" {
+		terms = append(terms, quoted(s.AuthorID))
+	}
 	for _, key := range s.Query.Keys { // No key holds a quotation mark.
-		if match += ` AND "` + key.Text + `"`; key.Prefix {
-			match += "*"
+		if terms = append(terms, `"`+key.Text+`"`); key.Prefix {
+			terms[len(terms)-1] += "*"
 		}
 	}
-	return match
+	return strings.Join(terms, " AND ")
 }
 
 // Search gives the newest messages that a search finds, oldest first.
 func (m *Model) Search(ctx context.Context, s Search) (*Page, error) {
-	search := searcher{Search: s, before: int64(cmp.Or(s.Before, math.MaxInt64))}
-	for more := true; more && ctx.Err() == nil; {
-		var err error
-		if more, err = read(m, search.next); err != nil {
-			return nil, err
-		}
+	s.BeforeMs = cmp.Or(s.BeforeMs, math.MaxInt64)
+	search := searcher{Search: s}
+	more, err := read(m, search.start)
+	for ; more && cmp.Or(err, ctx.Err()) == nil; search.batches++ {
+		more, err = read(m, search.next)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return read(m, func(conn *connection) (_ *Page, err error) {
 		page := &Page{HasOlder: search.full}
@@ -86,10 +74,18 @@ func (m *Model) Search(ctx context.Context, s Search) (*Page, error) {
 
 type searcher struct {
 	Search
-	before int64
-	found  []int64 // Newest first.
-	bytes  int
-	full   bool
+	from, before int64 // The sequences that are left to look at.
+	batches      int
+	found        []int64 // Newest first.
+	bytes        int
+	full         bool
+}
+
+func (s *searcher) start(conn *connection) (more bool, err error) {
+	_, err = conn.one("SELECT ifnull(min(first), 0), ifnull(max(last), -1) + 1 FROM hours WHERE hour BETWEEN ? AND ?",
+		[]any{hourOf(s.SinceMs), hourOf(s.BeforeMs)}, &s.from, &s.before)
+	s.before = min(s.before, int64(cmp.Or(s.Before, math.MaxInt64)))
+	return len(s.ConversationIDs) > 0, err
 }
 
 // next looks at one batch of hits, and reports whether another is needed.
@@ -103,8 +99,8 @@ func (s *searcher) next(conn *connection) (more bool, err error) {
 			SELECT sequence, life, text, conversation_id IN (SELECT value FROM json_each(?3))
 				AND ?4 IN ('', author_id) AND created_ms >= ?5 AND created_ms < ?6 AS eligible
 			FROM search CROSS JOIN messages ON sequence = search.rowid
-			WHERE search MATCH ?1 AND search.rowid < ?2 ORDER BY search.rowid DESC LIMIT ?7)`,
-		[]any{s.match(), s.before, jsonList(s.ConversationIDs), s.AuthorID, s.SinceMs, cmp.Or(s.BeforeMs, math.MaxInt64), searchBatch}, func() error {
+			WHERE search MATCH ?1 AND search.rowid < ?2 AND search.rowid >= ?8 ORDER BY search.rowid DESC LIMIT ?7)`,
+		[]any{s.match(), s.before, jsonList(s.ConversationIDs), s.AuthorID, s.SinceMs, s.BeforeMs, searchBatch, s.from}, func() error {
 			if seen++; !eligible || !s.Query.Matches(hit.searchable()) {
 				return nil
 			}

@@ -83,6 +83,9 @@ func (p *projector) message(id string) (*Message, error) {
 
 // writeMessages moves the changed messages into the open transaction.
 func (p *projector) writeMessages() error {
+	if err := p.noteHours(p.changed); err != nil {
+		return err
+	}
 	// Indexing comes after all rows, since the index writes out what it holds at some other statements.
 	for _, write := range []func(*Message) error{p.writeMessage, p.writeDeliveries, p.finishWriting} {
 		for _, message := range p.changed {

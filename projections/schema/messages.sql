@@ -48,10 +48,3 @@ CREATE TABLE files (
   created_ms      INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX files_by_age ON files (organization_id, created_ms);
-
--- Says only which messages hold a word. The words are made in Go, and so is the check of their order.
-CREATE VIRTUAL TABLE search USING fts5 (words, content = '', detail = none, columnsize = 0, tokenize = 'ascii');
-INSERT INTO search (search, rank) VALUES ('secure-delete', 1);
-INSERT INTO search (search, rank) VALUES ('hashsize', 16777216);
-INSERT INTO search (search, rank) VALUES ('automerge', 16);
-INSERT INTO search (search, rank) VALUES ('crisismerge', 32);
