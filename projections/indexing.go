@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"strings"
 	"time"
 
 	"github.com/holdfast-chat/holdfast/actors/words"
@@ -8,11 +9,11 @@ import (
 
 // searchable gives all of a message that a search looks at.
 func (m *Message) searchable() string {
-	text := m.Text
+	parts := []string{m.Text}
 	for _, file := range m.Life.GetFiles() {
-		text += "\n" + file.Name
+		parts = append(parts, file.Name)
 	}
-	return text
+	return strings.Join(parts, "\n")
 }
 
 // appendIDKey adds the key of an organization, a conversation or an author. No text gives such a key,

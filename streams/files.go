@@ -129,8 +129,10 @@ func (c chunker) Read(chunk []byte) (n int, err error) {
 		return 0, ErrFull
 	}
 	// Not io.ReadFull, which gives the same error for a short file as for a broken connection.
-	for read := 0; n < len(chunk) && err == nil; n += read {
+	for n < len(chunk) && err == nil {
+		var read int
 		read, err = c.content.Read(chunk[n:])
+		n += read
 	}
 	return n, err
 }

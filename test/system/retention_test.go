@@ -196,7 +196,7 @@ func TestExpiry(t *testing.T) {
 		must(w.api.Chat.SendMessage(w.ctx(), &v1.SendMessageRequest{OrganizationId: w.org, ConversationId: general, Text: "note young", ThreadId: old.Id}))(w.t)
 		w.keepFor(&v1.Retention{Days: 25})
 
-		w.away(old.CreatedAt.AsTime().Add(25*day - 2*time.Minute).Sub(time.Now()))
+		w.away(time.Until(old.CreatedAt.AsTime().Add(25*day - 2*time.Minute)))
 		w.wantFound(searchFor("note"), "note young", "note xyloquestion", "note xyloedited")
 		time.Sleep(time.Minute + time.Second)
 		w.wantFound(searchFor("note"), "note young")

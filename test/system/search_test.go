@@ -61,7 +61,7 @@ func TestSearchAndItsFilters(t *testing.T) {
 		w.wantFound(&v1.SearchMessagesRequest{Query: "deploy", AuthorId: w.agents()[0].Id}, reply)
 		w.wantFound(&v1.SearchMessagesRequest{Query: "deploy", Since: later}, his)
 		w.wantFound(&v1.SearchMessagesRequest{Query: "deploy", Before: later}, reply, first)
-		for query, words := range map[string]string{" ?! ": "no word", strings.Repeat("a ", 251): "the most is 500"} {
+		for query, words := range map[string]string{"?!": "no word", strings.Repeat("a ", 251): "the most is 500"} {
 			_, err := w.api.Chat.SearchMessages(w.ctx(), &v1.SearchMessagesRequest{OrganizationId: w.org, Query: query})
 			wantRefusal(w.t, err, connect.CodeInvalidArgument, words)
 		}
