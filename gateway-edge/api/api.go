@@ -21,26 +21,26 @@ const (
 )
 
 var public = map[string]bool{
-	holdfastv1connect.AccountServiceSetupProcedure:        true,
-	holdfastv1connect.AccountServiceSignInProcedure:       true,
-	holdfastv1connect.AccountServiceAcceptInviteProcedure: true,
+	holdfastv1connect.AccountServiceSetupProcedure:         true,
+	holdfastv1connect.AccountServiceSignInProcedure:        true,
+	holdfastv1connect.AccountServiceAcceptInviteProcedure:  true,
+	holdfastv1connect.AccountServiceGetServerProcedure:     true,
+	holdfastv1connect.AccountServiceResetPasswordProcedure: true,
 }
 
 // handlers passes each public method, with its caller, to the service.
 type handlers struct {
-	holdfastv1connect.UnimplementedAccountServiceHandler
-	holdfastv1connect.UnimplementedOrganizationServiceHandler
 	s *service.Service
 }
 
 type callerKey struct{}
 
-// caller is who made a call: a peer for a public method, and otherwise a person, who is also a member
-// if the call names an organization.
+// caller is who made a call: a peer and an unchecked token for a public method, and otherwise a person,
+// who is also a member if the call names an organization.
 type caller struct {
-	peer   string
-	person service.Person
-	member service.Member
+	peer, token string
+	person      service.Person
+	member      service.Member
 }
 
 func callerOf(ctx context.Context) caller {
@@ -79,7 +79,7 @@ func authenticate(s *service.Service) connect.UnaryInterceptorFunc {
 				err error
 			)
 			if public[request.Spec().Procedure] {
-				c.peer = httpx.Peer(request.Peer().Addr)
+				c.peer, c.token = httpx.Peer(request.Peer().Addr), httpx.Bearer(request.Header())
 			} else {
 				c.person, err = s.Authenticate(ctx, httpx.Bearer(request.Header()))
 			}

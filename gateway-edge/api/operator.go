@@ -5,12 +5,10 @@ import (
 
 	"github.com/holdfast-chat/holdfast/gateway-edge/service"
 	v1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
-	"github.com/holdfast-chat/holdfast/proto/holdfast/v1/holdfastv1connect"
 )
 
 // operator serves whoever can open the socket in the data folder.
 type operator struct {
-	holdfastv1connect.UnimplementedOperatorServiceHandler
 	s         *service.Service
 	publicURL string
 }
@@ -35,4 +33,8 @@ func (o operator) ListOrganizations(ctx context.Context, r *v1.ListOrganizations
 
 func (o operator) SuspendOrganization(ctx context.Context, r *v1.SuspendOrganizationRequest) (*v1.SuspendOrganizationResponse, error) {
 	return o.s.SuspendOrganization(ctx, r)
+}
+
+func (o operator) IssuePasswordReset(ctx context.Context, r *v1.IssuePasswordResetRequest) (*v1.IssuePasswordResetResponse, error) {
+	return o.s.IssuePasswordReset(ctx, r)
 }

@@ -53,3 +53,7 @@ func (h handlers) RevokeInvite(ctx context.Context, r *v1.RevokeInviteRequest) (
 func (h handlers) ResolveNames(ctx context.Context, r *v1.ResolveNamesRequest) (*v1.ResolveNamesResponse, error) {
 	return h.s.ResolveNames(ctx, callerOf(ctx).member, r)
 }
+
+func (h handlers) CreatePasswordReset(ctx context.Context, r *v1.CreatePasswordResetRequest) (*v1.CreatePasswordResetResponse, error) {
+	return h.s.CreatePasswordReset(ctx, callerOf(ctx).member, r)
+}

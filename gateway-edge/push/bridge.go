@@ -1,7 +1,9 @@
 package push
 
 import (
+	"bufio"
 	"bytes"
+	"encoding/json"
 	"io"
 	"net"
 	"net/http"
@@ -10,6 +12,9 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/holdfast-chat/holdfast/gateway-edge/httpx"
 )
 
 const (
@@ -19,13 +24,14 @@ const (
 	bridgeBufferBytes = 64 << 10
 )
 
-// Mount serves apps at /nats, letting in those whose token authenticate accepts.
+// Mount serves apps at /nats, letting in those whose token authenticate accepts. An app that gives
+// NATS no token has the one in its handshake's Authorization header.
 func (b *Broker) Mount(mux *http.ServeMux, authenticate Authenticator) {
 	b.authenticate.Store(&authenticate)
 	upgrader := websocket.Upgrader{
 		WriteBufferSize: bridgeBufferBytes,
 		WriteBufferPool: &sync.Pool{},
-		// The token travels in the NATS protocol, never in a cookie, so any page may connect.
+		// Any page may connect with a token. A cookie reaches the header only from the site's own pages.
 		CheckOrigin: func(*http.Request) bool { return true },
 	}
 	mux.HandleFunc("GET /nats", func(w http.ResponseWriter, r *http.Request) {
@@ -40,9 +46,29 @@ func (b *Broker) Mount(mux *http.ServeMux, authenticate Authenticator) {
 			_ = app.Close()
 			return
 		}
-		b.bridges.Go(func() { toBroker(app, broker) })
-		b.bridges.Go(func() { toApp(broker, app) })
+		greeting, clientID, err := readGreeting(broker)
+		if err != nil {
+			_, _ = app.Close(), broker.Close()
+			return
+		}
+		b.handshakeTokens.Store(clientID, httpx.Bearer(r.Header))
+		b.bridges.Go(func() {
+			defer b.handshakeTokens.Delete(clientID)
+			toBroker(app, broker)
+		})
+		b.bridges.Go(func() { toApp(greeting, broker, app) })
 	})
+}
+
+// readGreeting gives all that the broker has said so far, and the id by which it knows the connection.
+func readGreeting(broker net.Conn) (greeting []byte, clientID uint64, err error) {
+	var said bytes.Buffer
+	line, err := bufio.NewReader(io.TeeReader(broker, &said)).ReadBytes('\n')
+	var info server.Info
+	if err == nil {
+		err = json.Unmarshal(bytes.TrimPrefix(line, []byte("INFO ")), &info)
+	}
+	return said.Bytes(), info.CID, err
 }
 
 func toBroker(app *websocket.Conn, broker net.Conn) {
@@ -60,8 +86,9 @@ func toBroker(app *websocket.Conn, broker net.Conn) {
 }
 
 // toApp joins the broker's writes, which come half a kilobyte at a time, into few WebSocket messages.
-func toApp(broker net.Conn, app *websocket.Conn) {
+func toApp(greeting []byte, broker net.Conn, app *websocket.Conn) {
 	chunks := make(chan []byte, chunksMax)
+	chunks <- greeting
 	go func() {
 		defer close(chunks)
 		buffer := make([]byte, chunkBytes)

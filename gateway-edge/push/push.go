@@ -42,6 +42,9 @@ type Broker struct {
 	bridges      sync.WaitGroup
 	payload      []byte // Reused by each push.
 
+	// handshakeTokens holds the token that each open WebSocket came with, by client id.
+	handshakeTokens sync.Map
+
 	mu       sync.Mutex
 	signedIn map[string][]app // By user id.
 }
@@ -75,6 +78,9 @@ func (b *Broker) Check(client server.ClientAuthentication) bool {
 	token := client.GetOpts().Token
 	if subtle.ConstantTimeCompare([]byte(token), []byte(b.secret)) == 1 {
 		return true
+	}
+	if fromHandshake, ok := b.handshakeTokens.Load(client.GetID()); ok && token == "" {
+		token, _ = fromHandshake.(string)
 	}
 	authenticate := b.authenticate.Load()
 	if authenticate == nil {

@@ -9,7 +9,6 @@ import (
 	"github.com/holdfast-chat/holdfast/actors/account"
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/input"
-	"github.com/holdfast-chat/holdfast/actors/refusal"
 	"github.com/holdfast-chat/holdfast/actors/runtime"
 	"github.com/holdfast-chat/holdfast/projections"
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
@@ -58,35 +57,6 @@ func (s *Service) newAccount(ctx context.Context, userID string, typed applicant
 	return created, token, errors.Join(emailErr, nameErr, passwordErr)
 }
 
-func (s *Service) hashNewPassword(ctx context.Context, typed string) (hash string, err error) {
-	password, err := input.Password(typed)
-	if err == nil {
-		err = inSlot(ctx, s.hashing, func() error { hash = hashPassword(password); return nil })
-	}
-	return hash, err
-}
-
-// checkPassword gives a person's profile if this is their password. A user id of nobody takes as long.
-func (s *Service) checkPassword(ctx context.Context, guesser, userID, typed string) (*journalv1.Profile, error) {
-	var profile *journalv1.Profile
-	if userID != "" {
-		a, err := s.account(ctx, userID)
-		if err != nil {
-			return nil, err
-		}
-		profile = a.Profile
-	}
-	return profile, inSlot(ctx, s.hashing, func() error {
-		// Counted while holding a slot, so that guesses made at once cannot all pass before one has failed.
-		return s.guesses.guess("password "+guesser, func() error {
-			if password, err := input.Password(typed); err != nil || !passwordMatches(profile.GetPasswordHash(), password) {
-				return account.ErrPassword
-			}
-			return nil
-		})
-	})
-}
-
 func (s *Service) userByEmail(ctx context.Context, typed string) (string, error) {
 	email, err := input.Email(typed)
 	if err != nil {
@@ -98,10 +68,24 @@ func (s *Service) userByEmail(ctx context.Context, typed string) (string, error)
 	return s.model.UserByEmail(email)
 }
 
-// changeAccount returns once any token that the command ended is of no more use anywhere.
+// turnOfAccount is the unique id of the requests that change which organizations an account is in, and
+// of those that depend on that. They take turns.
+func turnOfAccount(email string) string { return "email " + email }
+
 func (s *Service) changeAccount(ctx context.Context, userID string, command any) error {
+	return s.askAccount(ctx, userID, runtime.Request{Command: command})
+}
+
+// changeAccountInTurn sends a command that depends on the account's organizations.
+func (s *Service) changeAccountInTurn(ctx context.Context, userID string, profile *journalv1.Profile, lookUp func(context.Context) (any, error)) error {
+	return s.askAccount(ctx, userID, runtime.Request{UniqueID: turnOfAccount(profile.Email), LookUp: lookUp, AwaitHandoffs: true})
+}
+
+// askAccount returns once any token that the command ended is of no more use anywhere.
+func (s *Service) askAccount(ctx context.Context, userID string, request runtime.Request) error {
 	ctx = context.WithoutCancel(ctx) // A caller who hangs up must not leave a revoked token's sockets open.
-	result, err := s.runtime.Ask(ctx, runtime.Request{To: ids.AccountAddress(userID), Command: command})
+	request.To = ids.AccountAddress(userID)
+	result, err := s.runtime.Ask(ctx, request)
 	for _, event := range result.Events {
 		if event.GetTokensRevoked() != nil {
 			s.config.TokensRevoked(ctx, userID)
@@ -117,11 +101,7 @@ func (s *Service) signIn(ctx context.Context, userID string, checked *journalv1.
 
 // SignIn trades an e-mail address and a password for a token. from is the caller's network address.
 func (s *Service) SignIn(ctx context.Context, from string, request *holdfastv1.SignInRequest) (*holdfastv1.SignInResponse, error) {
-	userID, err := s.userByEmail(ctx, request.Email)
-	if err != nil {
-		return nil, err
-	}
-	profile, err := s.checkPassword(ctx, from, userID, request.Password)
+	userID, profile, err := s.provePassword(ctx, from, request.Email, request.Password)
 	if err != nil {
 		return nil, err
 	}
@@ -132,21 +112,6 @@ func (s *Service) SignIn(ctx context.Context, from string, request *holdfastv1.S
 // SignOut ends the caller's token.
 func (s *Service) SignOut(ctx context.Context, by Person, _ *holdfastv1.SignOutRequest) (*holdfastv1.SignOutResponse, error) {
 	return &holdfastv1.SignOutResponse{}, s.changeAccount(ctx, by.UserID, account.RevokeToken{ID: by.TokenID})
-}
-
-// ChangePassword also ends every token but the caller's.
-func (s *Service) ChangePassword(ctx context.Context, by Person, request *holdfastv1.ChangePasswordRequest) (*holdfastv1.ChangePasswordResponse, error) {
-	profile, err := s.checkPassword(ctx, by.UserID, by.UserID, request.CurrentPassword)
-	if errors.Is(err, account.ErrPassword) {
-		return nil, refusal.New(refusal.ErrDenied, "the current password is wrong") // Their token is still good.
-	} else if err != nil {
-		return nil, err
-	}
-	hash, err := s.hashNewPassword(ctx, request.NewPassword)
-	if err == nil {
-		err = s.changeAccount(ctx, by.UserID, account.ChangePassword{ByTokenID: by.TokenID, CheckedHash: profile.PasswordHash, NewHash: hash})
-	}
-	return &holdfastv1.ChangePasswordResponse{}, err
 }
 
 // CreateToken gives a named token for a program.
@@ -176,30 +141,4 @@ func (s *Service) ListTokens(ctx context.Context, by Person, request *holdfastv1
 // RevokeToken ends one of the caller's tokens.
 func (s *Service) RevokeToken(ctx context.Context, by Person, request *holdfastv1.RevokeTokenRequest) (*holdfastv1.RevokeTokenResponse, error) {
 	return &holdfastv1.RevokeTokenResponse{}, s.changeAccount(ctx, by.UserID, account.RevokeToken{ID: request.Id})
-}
-
-// GetSelf describes the caller.
-func (s *Service) GetSelf(ctx context.Context, by Person, _ *holdfastv1.GetSelfRequest) (*holdfastv1.GetSelfResponse, error) {
-	a, err := s.account(ctx, by.UserID)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.model.Sync(ctx); err != nil {
-		return nil, err
-	}
-	organizationIDs, err := s.model.OrganizationsOf(by.UserID)
-	if err != nil {
-		return nil, err
-	}
-	self := &holdfastv1.GetSelfResponse{UserId: by.UserID, Email: a.Profile.Email, Name: a.Profile.Name}
-	for _, id := range organizationIDs {
-		o, err := s.organization(ctx, id)
-		if err != nil {
-			return nil, err
-		}
-		if m := o.Members[by.UserID]; m != nil {
-			self.Memberships = append(self.Memberships, &holdfastv1.Membership{OrganizationId: id, OrganizationName: o.Settings.Name, Role: m.Role})
-		}
-	}
-	return self, nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/holdfast-chat/holdfast/actors/account"
@@ -55,56 +54,100 @@ func (s *Service) RevokeInvite(ctx context.Context, by Member, request *holdfast
 	return &holdfastv1.RevokeInviteResponse{}, s.askOrganization(ctx, by.OrganizationID, organization.RevokeInvite{ByID: by.UserId, ID: request.Id})
 }
 
-// AcceptInvite joins an organization and signs in. from is the caller's network address.
-func (s *Service) AcceptInvite(ctx context.Context, from string, request *holdfastv1.AcceptInviteRequest) (*holdfastv1.AcceptInviteResponse, error) {
-	code := strings.ToLower(strings.TrimSpace(request.Code))
-	organizationID, _, _ := strings.Cut(strings.TrimPrefix(code, invitePrefix+"."), ".")
-	join := organization.Join{Hash: hashOf(code)}
-	// First, so that only someone who is invited can learn whether an address has an account.
-	if err := s.guesses.guess("invite "+from, func() error { return s.checkInvite(ctx, organizationID, join.Hash) }); err != nil {
-		return nil, err
-	}
-	existing, err := s.userByEmail(ctx, request.Email)
-	if err != nil {
-		return nil, err
-	}
-	response := &holdfastv1.AcceptInviteResponse{UserId: cmp.Or(existing, newID(ids.User)), OrganizationId: organizationID}
-	var profile *journalv1.Profile
-	if existing == "" {
-		join.Account, response.Token, err = s.newAccount(ctx, response.UserId, request)
-		profile = join.Account.Profile
-	} else if profile, err = s.checkPassword(ctx, from, existing, request.Password); errors.Is(err, account.ErrPassword) {
-		err = errEmailTaken
-	}
-	if err != nil {
-		return nil, err
-	}
-	join.UserID, join.Name = response.UserId, profile.Name
-	if _, err := s.runtime.Ask(ctx, runtime.Request{
-		To:            ids.OrganizationAddress(organizationID),
-		UniqueID:      "email " + profile.Email,
-		AwaitHandoffs: true,
-		LookUp: func(context.Context) (any, error) {
-			holder, err := s.model.UserByEmail(profile.Email)
-			if err == nil && holder != existing {
-				err = errEmailTaken // Somebody was quicker.
-			}
-			return join, err
-		},
-	}); err != nil || existing == "" {
-		return response, err
-	}
-	response.Token, err = s.signIn(ctx, existing, profile)
-	return response, err
+// invitation is one that could be used a moment ago.
+type invitation struct {
+	organizationID string
+	hash           []byte
 }
 
-func (s *Service) checkInvite(ctx context.Context, organizationID string, hash []byte) error {
-	if !ids.Valid(ids.Organization, organizationID) {
-		return organization.ErrInvite
+func (s *Service) checkInvite(ctx context.Context, from, code string) (i invitation, err error) {
+	i.organizationID, i.hash = readCode(invitePrefix, code)
+	return i, s.guesses.guess("invite "+from, func() error {
+		if !ids.Valid(ids.Organization, i.organizationID) {
+			return organization.ErrInvite
+		}
+		o, err := s.organization(ctx, i.organizationID)
+		if err == nil {
+			_, err = organization.Usable(o, i.hash, time.Now())
+		}
+		return err
+	})
+}
+
+// AcceptInvite joins an organization and signs in. from is the caller's network address.
+func (s *Service) AcceptInvite(ctx context.Context, from string, request *holdfastv1.AcceptInviteRequest) (*holdfastv1.AcceptInviteResponse, error) {
+	// First, so that only someone who is invited can learn whether an address has an account.
+	i, err := s.checkInvite(ctx, from, request.Code)
+	if err != nil {
+		return nil, err
 	}
-	o, err := s.organization(ctx, organizationID)
+	if existing, err := s.userByEmail(ctx, request.Email); err != nil {
+		return nil, err
+	} else if existing != "" {
+		return s.acceptWithPassword(ctx, from, i, request)
+	}
+	userID := newID(ids.User)
+	created, token, err := s.newAccount(ctx, userID, request)
 	if err == nil {
-		_, err = organization.Usable(o, hash, time.Now())
+		err = s.joinAsNew(ctx, i, userID, created)
 	}
+	if err != nil {
+		return nil, err
+	}
+	s.passwords.trust(created.Profile.Email, from)
+	return &holdfastv1.AcceptInviteResponse{Token: token, UserId: userID, OrganizationId: i.organizationID}, nil
+}
+
+func (s *Service) acceptWithPassword(ctx context.Context, from string, i invitation, request *holdfastv1.AcceptInviteRequest) (*holdfastv1.AcceptInviteResponse, error) {
+	userID, profile, err := s.provePassword(ctx, from, request.Email, request.Password)
+	if errors.Is(err, account.ErrPassword) {
+		return nil, errEmailTaken
+	} else if err != nil {
+		return nil, err
+	}
+	if err := s.join(ctx, i, userID, func(a *journalv1.Account) bool { return account.HasPassword(a, profile.PasswordHash) }); err != nil {
+		return nil, err
+	}
+	token, err := s.signIn(ctx, userID, profile)
+	return &holdfastv1.AcceptInviteResponse{Token: token, UserId: userID, OrganizationId: i.organizationID}, err
+}
+
+// AcceptInviteAs joins an organization with the account that the caller is signed in to.
+func (s *Service) AcceptInviteAs(ctx context.Context, from string, by Person, code string) (*holdfastv1.AcceptInviteResponse, error) {
+	i, err := s.checkInvite(ctx, from, code)
+	if err == nil {
+		err = s.join(ctx, i, by.UserID, func(a *journalv1.Account) bool { return account.HasToken(a, by.TokenID) })
+	}
+	return &holdfastv1.AcceptInviteResponse{UserId: by.UserID, OrganizationId: i.organizationID}, err
+}
+
+// join spends an invitation on an account, unless a reset or a deletion has just undone the caller's proof.
+func (s *Service) join(ctx context.Context, i invitation, userID string, proven func(*journalv1.Account) bool) error {
+	a, err := s.account(ctx, userID)
+	if err != nil {
+		return err
+	}
+	return s.spend(ctx, i, a.Profile.GetEmail(), func(ctx context.Context) (any, error) {
+		a, err := s.account(ctx, userID)
+		if err != nil || !proven(a) {
+			return nil, cmp.Or(err, account.ErrToken)
+		}
+		return organization.Join{Hash: i.hash, UserID: userID, Name: a.Profile.Name}, nil
+	})
+}
+
+func (s *Service) joinAsNew(ctx context.Context, i invitation, userID string, created *journalv1.NewAccount) error {
+	return s.spend(ctx, i, created.Profile.Email, func(context.Context) (any, error) {
+		if holder, err := s.model.UserByEmail(created.Profile.Email); err != nil || holder != "" {
+			return nil, cmp.Or(err, errEmailTaken)
+		}
+		return organization.Join{Hash: i.hash, UserID: userID, Name: created.Profile.Name, Account: created}, nil
+	})
+}
+
+func (s *Service) spend(ctx context.Context, i invitation, email string, lookUp func(context.Context) (any, error)) error {
+	_, err := s.runtime.Ask(ctx, runtime.Request{
+		To: ids.OrganizationAddress(i.organizationID), UniqueID: turnOfAccount(email), AwaitHandoffs: true, LookUp: lookUp,
+	})
 	return err
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// Wrong passwords, setup codes and setup tokens, for each address.
+	// Wrong passwords, invitations, reset links, setup codes and setup tokens, for each address.
 	guessBurst    = 30
 	guessInterval = 6 * time.Second
 	// An agent's messages beyond the one that ends its turn, for each connector and conversation.
@@ -52,8 +52,13 @@ func (l *limiter) allow(key string) bool {
 
 // guess runs the check of a secret, unless the key has failed too many. Only failures count.
 func (l *limiter) guess(key string, check func() error) error {
+	return l.guessOr(errGuessing, key, check)
+}
+
+// guessOr is guess with a refusal of the caller's.
+func (l *limiter) guessOr(tooMany error, key string, check func() error) error {
 	if bucket, ok := l.buckets.Get(key); ok && bucket.Tokens() < 1 {
-		return errGuessing
+		return tooMany
 	}
 	err := check()
 	if errors.Is(err, refusal.ErrUnauthenticated) || errors.Is(err, refusal.ErrNotFound) {

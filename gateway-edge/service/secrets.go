@@ -18,11 +18,19 @@ const (
 	personTokenPrefix    = "hf"
 	connectorTokenPrefix = "hfc"
 	invitePrefix         = "hfi"
+	resetPrefix          = "hfr"
 )
 
 func newToken(prefix string, owner ...string) (token string, hash []byte) {
 	token = prefix + "." + strings.Join(owner, ".") + "." + strings.ToLower(rand.Text())
 	return token, hashOf(token)
+}
+
+// readCode gives the owner that a code from a link names, and its hash. It forgives case and outer spaces.
+func readCode(prefix, typed string) (ownerID string, hash []byte) {
+	code := strings.ToLower(strings.TrimSpace(typed))
+	ownerID, _, _ = strings.Cut(strings.TrimPrefix(code, prefix+"."), ".")
+	return ownerID, hashOf(code)
 }
 
 func hashOf(secret string) []byte {

@@ -50,7 +50,9 @@ type Config struct {
 	TokensRevoked func(ctx context.Context, userID string)
 	// PublicURL is the server's address as others reach it.
 	PublicURL string
-	Log       zerolog.Logger
+	// SSOName is what to call the single sign-on provider, if there is one.
+	SSOName string
+	Log     zerolog.Logger
 }
 
 // Service is one node's service.
@@ -59,11 +61,12 @@ type Service struct {
 	runtime *runtime.Runtime
 	model   *projections.Model
 
-	turns   *lru.Cache[string, *turn]
-	guesses *limiter
-	floods  *limiter
-	uploads *limiter
-	hashing chan struct{}
+	turns     *lru.Cache[string, *turn]
+	guesses   *limiter
+	floods    *limiter
+	uploads   *limiter
+	hashing   chan struct{}
+	passwords passwordGuard
 	// storing has a lock for each file that is being stored, and sweeping for each organization being swept.
 	storing, sweeping sync.Map
 	sweeps            chan struct{}
@@ -83,12 +86,13 @@ type Service struct {
 func New(config Config) *Service {
 	s := &Service{
 		config: config, runtime: config.Runtime, model: config.Model,
-		guesses:  newLimiter(guessInterval, guessBurst),
-		floods:   newLimiter(floodInterval, floodBurst),
-		uploads:  newLimiter(uploadInterval, uploadBurst),
-		sweeps:   make(chan struct{}, sweepsAtOnce),
-		hashing:  make(chan struct{}, hashesAtOnce),
-		gateways: map[string]*Gateway{},
+		guesses:   newLimiter(guessInterval, guessBurst),
+		floods:    newLimiter(floodInterval, floodBurst),
+		uploads:   newLimiter(uploadInterval, uploadBurst),
+		sweeps:    make(chan struct{}, sweepsAtOnce),
+		hashing:   make(chan struct{}, hashesAtOnce),
+		passwords: newPasswordGuard(),
+		gateways:  map[string]*Gateway{},
 	}
 	s.turns, _ = lru.New[string, *turn](turnsCachedMax) // Fails only for a size below one.
 	s.ctx, s.cancel = context.WithCancel(context.Background())

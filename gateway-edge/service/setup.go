@@ -49,6 +49,12 @@ func (s *Service) NeedsSetup(ctx context.Context) (bool, error) {
 	return i.GetOwnerId() == "", err
 }
 
+// GetServer says what an app must know before anyone is signed in.
+func (s *Service) GetServer(ctx context.Context, _ *holdfastv1.GetServerRequest) (*holdfastv1.GetServerResponse, error) {
+	needed, err := s.NeedsSetup(ctx)
+	return &holdfastv1.GetServerResponse{NeedsSetup: needed, PublicUrl: s.config.PublicURL, SsoName: s.config.SSOName, FileBytesMax: s.config.FileBytesMax}, err
+}
+
 // SetUpWithToken is [Service.SetUp] for a caller at a network address, who needs the setup token.
 func (s *Service) SetUpWithToken(ctx context.Context, from string, request *holdfastv1.SetupRequest) (*holdfastv1.SetupResponse, error) {
 	if needed, err := s.NeedsSetup(ctx); err != nil {
@@ -64,7 +70,12 @@ func (s *Service) SetUpWithToken(ctx context.Context, from string, request *hold
 	}); err != nil {
 		return nil, err
 	}
-	return s.SetUp(ctx, request)
+	response, err := s.SetUp(ctx, request)
+	if err == nil {
+		email, _ := input.Email(request.Email) // It has just been accepted.
+		s.passwords.trust(email, from)
+	}
+	return response, err
 }
 
 // SetUp creates the first Owner and their organization, and signs them in.

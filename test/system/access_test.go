@@ -17,12 +17,16 @@ import (
 var callers = []string{"nobody", "a Gateway", "a revoked token", "an outsider", "a removed member", "a Member", "an Admin", "an Owner", "the author"}
 
 // access gives each caller's outcome: y for success, or the last digit of 401, 403 or 404, or 5 for a
-// name that is taken by then. A * marks
-// a success that must show nothing of the author's.
+// name that is taken by then or an Owner who cannot go. A * marks a success that must show nothing of the author's.
 var access = map[string]string{
 	"AccountService/Setup":                    "", // Public, and tested with its secret.
 	"AccountService/SignIn":                   "",
 	"AccountService/AcceptInvite":             "",
+	"AccountService/ResetPassword":            "",
+	"AccountService/GetServer":                "*********",
+	"AccountService/UpdateProfile":            "111*****y",
+	"AccountService/DeleteAccount":            "1115***5y",
+	"OrganizationService/CreatePasswordReset": "1114433y3",
 	"AccountService/GetSelf":                  "111*****y",
 	"AccountService/CreateToken":              "111*****y",
 	"AccountService/ListTokens":               "111*****y",
@@ -108,7 +112,7 @@ func (w *world) wantAccess(method, want string) {
 	// One body serves every method, since each ignores the fields that it does not know.
 	body := map[string]any{
 		"organizationId": w.org, "userId": author.id, "role": "ROLE_MEMBER", "name": "Name", "text": "hi",
-		"scope": "SHARE_SCOPE_ORGANIZATION", "currentPassword": password, "newPassword": password,
+		"scope": "SHARE_SCOPE_ORGANIZATION", "currentPassword": password, "newPassword": password, "password": password,
 		"title": "Title", "emoji": "👍", "query": "private", "retention": map[string]any{"days": 30}, "ids": []string{author.id},
 		"id": must(author.Accounts.CreateToken(w.ctx(), &v1.CreateTokenRequest{Name: "script"}))(w.t).Id,
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/holdfast-chat/holdfast/gateway-edge/files"
 	"github.com/holdfast-chat/holdfast/gateway-edge/push"
 	"github.com/holdfast-chat/holdfast/gateway-edge/service"
+	"github.com/holdfast-chat/holdfast/gateway-edge/session"
 	"github.com/holdfast-chat/holdfast/gateway-edge/socket"
 	"github.com/holdfast-chat/holdfast/gateway-edge/web"
 	"github.com/holdfast-chat/holdfast/projections"
@@ -24,7 +25,8 @@ import (
 // Node is all of Holdfast but its listeners.
 type Node struct {
 	// Public is what the main port serves, and Operator what the socket in the data folder serves.
-	Public, Operator *http.ServeMux
+	Public   http.Handler
+	Operator *http.ServeMux
 
 	actors  *runtime.Runtime
 	service *service.Service
@@ -36,7 +38,7 @@ type Node struct {
 
 // Open opens the data folder and starts everything in it. The node is ready when it returns.
 func Open(ctx context.Context, config Config) (*Node, error) {
-	n := &Node{Public: http.NewServeMux(), Operator: http.NewServeMux()}
+	n := &Node{Operator: http.NewServeMux()}
 	n.failed, n.fail = context.WithCancelCause(context.Background())
 	if err := n.open(ctx, config.withDefaults()); err != nil {
 		return nil, cmp.Or(n.Close(), err)
@@ -99,17 +101,24 @@ func (n *Node) open(ctx context.Context, config Config) error {
 		return nil
 	})
 
+	site, err := session.NewSite(config.PublicURL)
+	if err != nil {
+		return err
+	}
+	mux := http.NewServeMux()
+	n.Public = site.Authorize(mux)
+	site.Mount(mux, n.service, log)
 	sockets := socket.New(n.service, log)
 	n.onClose(sockets.Close)
-	sockets.Mount(n.Public)
-	broker.Mount(n.Public, func(ctx context.Context, token string) (string, error) {
+	sockets.Mount(mux)
+	broker.Mount(mux, func(ctx context.Context, token string) (string, error) {
 		person, err := n.service.Authenticate(ctx, token)
 		return person.UserID, err
 	})
-	api.Mount(n.Public, n.service, log)
-	files.Mount(n.Public, n.service, log)
-	web.Mount(n.Public, n.service, config.PublicURL, log)
-	n.Public.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ready\n")) })
+	api.Mount(mux, n.service, log)
+	files.Mount(mux, n.service, log)
+	web.Mount(mux, n.service, config.PublicURL, log)
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ready\n")) })
 
 	n.Operator.HandleFunc("GET /debug/pprof/", pprof.Index)
 	n.Operator.HandleFunc("GET /debug/pprof/profile", pprof.Profile)

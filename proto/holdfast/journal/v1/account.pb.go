@@ -79,7 +79,12 @@ type Account struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Profile *Profile               `protobuf:"bytes,1,opt,name=profile,proto3" json:"profile,omitempty"`
 	// Oldest first.
-	Tokens        []*Token `protobuf:"bytes,2,rep,name=tokens,proto3" json:"tokens,omitempty"`
+	Tokens []*Token `protobuf:"bytes,2,rep,name=tokens,proto3" json:"tokens,omitempty"`
+	// The one unspent reset link.
+	OpenReset  *PasswordReset `protobuf:"bytes,3,opt,name=open_reset,json=openReset,proto3" json:"open_reset,omitempty"`
+	Identities []*Identity    `protobuf:"bytes,4,rep,name=identities,proto3" json:"identities,omitempty"`
+	// Nothing else is then left.
+	Deleted       bool `protobuf:"varint,5,opt,name=deleted,proto3" json:"deleted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -128,11 +133,32 @@ func (x *Account) GetTokens() []*Token {
 	return nil
 }
 
+func (x *Account) GetOpenReset() *PasswordReset {
+	if x != nil {
+		return x.OpenReset
+	}
+	return nil
+}
+
+func (x *Account) GetIdentities() []*Identity {
+	if x != nil {
+		return x.Identities
+	}
+	return nil
+}
+
+func (x *Account) GetDeleted() bool {
+	if x != nil {
+		return x.Deleted
+	}
+	return false
+}
+
 type Profile struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Email string                 `protobuf:"bytes,1,opt,name=email,proto3" json:"email,omitempty"`
 	Name  string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	// In the PHC string format.
+	// In the PHC string format. Empty for someone who only uses single sign-on.
 	PasswordHash  string `protobuf:"bytes,3,opt,name=password_hash,json=passwordHash,proto3" json:"password_hash,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -302,6 +328,7 @@ func (x *TokensRevoked) GetIds() []string {
 	return nil
 }
 
+// It also ends any reset link, and unlinks every identity.
 type PasswordChanged struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	PasswordHash  string                 `protobuf:"bytes,1,opt,name=password_hash,json=passwordHash,proto3" json:"password_hash,omitempty"`
@@ -347,9 +374,11 @@ func (x *PasswordChanged) GetPasswordHash() string {
 }
 
 type NewAccount struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Profile       *Profile               `protobuf:"bytes,1,opt,name=profile,proto3" json:"profile,omitempty"`
-	Token         *Token                 `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Profile *Profile               `protobuf:"bytes,1,opt,name=profile,proto3" json:"profile,omitempty"`
+	Token   *Token                 `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	// Set for someone who joins through single sign-on.
+	Identity      *Identity `protobuf:"bytes,3,opt,name=identity,proto3" json:"identity,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -394,6 +423,13 @@ func (x *NewAccount) GetProfile() *Profile {
 func (x *NewAccount) GetToken() *Token {
 	if x != nil {
 		return x.Token
+	}
+	return nil
+}
+
+func (x *NewAccount) GetIdentity() *Identity {
+	if x != nil {
+		return x.Identity
 	}
 	return nil
 }
@@ -443,11 +479,14 @@ func (x *ProfileChanged) GetName() string {
 }
 
 type PasswordReset struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Hash          []byte                 `protobuf:"bytes,1,opt,name=hash,proto3" json:"hash,omitempty"`
-	ExpiresMs     int64                  `protobuf:"varint,2,opt,name=expires_ms,json=expiresMs,proto3" json:"expires_ms,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Hash      []byte                 `protobuf:"bytes,1,opt,name=hash,proto3" json:"hash,omitempty"`
+	ExpiresMs int64                  `protobuf:"varint,2,opt,name=expires_ms,json=expiresMs,proto3" json:"expires_ms,omitempty"`
+	// The Owner who made it, and of what. Empty for the operator.
+	ById           string `protobuf:"bytes,3,opt,name=by_id,json=byId,proto3" json:"by_id,omitempty"`
+	OrganizationId string `protobuf:"bytes,4,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *PasswordReset) Reset() {
@@ -492,6 +531,20 @@ func (x *PasswordReset) GetExpiresMs() int64 {
 		return x.ExpiresMs
 	}
 	return 0
+}
+
+func (x *PasswordReset) GetById() string {
+	if x != nil {
+		return x.ById
+	}
+	return ""
+}
+
+func (x *PasswordReset) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
 }
 
 // Who an account is at a single sign-on provider.
@@ -590,10 +643,16 @@ const file_holdfast_journal_v1_account_proto_rawDesc = "" +
 	"!holdfast/journal/v1/account.proto\x12\x13holdfast.journal.v1\"R\n" +
 	"\fInstallation\x12\x19\n" +
 	"\bowner_id\x18\x01 \x01(\tR\aownerId\x12'\n" +
-	"\x0forganization_id\x18\x02 \x01(\tR\x0eorganizationId\"u\n" +
+	"\x0forganization_id\x18\x02 \x01(\tR\x0eorganizationId\"\x91\x02\n" +
 	"\aAccount\x126\n" +
 	"\aprofile\x18\x01 \x01(\v2\x1c.holdfast.journal.v1.ProfileR\aprofile\x122\n" +
-	"\x06tokens\x18\x02 \x03(\v2\x1a.holdfast.journal.v1.TokenR\x06tokens\"X\n" +
+	"\x06tokens\x18\x02 \x03(\v2\x1a.holdfast.journal.v1.TokenR\x06tokens\x12A\n" +
+	"\n" +
+	"open_reset\x18\x03 \x01(\v2\".holdfast.journal.v1.PasswordResetR\topenReset\x12=\n" +
+	"\n" +
+	"identities\x18\x04 \x03(\v2\x1d.holdfast.journal.v1.IdentityR\n" +
+	"identities\x12\x18\n" +
+	"\adeleted\x18\x05 \x01(\bR\adeleted\"X\n" +
 	"\aProfile\x12\x14\n" +
 	"\x05email\x18\x01 \x01(\tR\x05email\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12#\n" +
@@ -607,17 +666,20 @@ const file_holdfast_journal_v1_account_proto_rawDesc = "" +
 	"\rTokensRevoked\x12\x10\n" +
 	"\x03ids\x18\x01 \x03(\tR\x03ids\"6\n" +
 	"\x0fPasswordChanged\x12#\n" +
-	"\rpassword_hash\x18\x01 \x01(\tR\fpasswordHash\"v\n" +
+	"\rpassword_hash\x18\x01 \x01(\tR\fpasswordHash\"\xb1\x01\n" +
 	"\n" +
 	"NewAccount\x126\n" +
 	"\aprofile\x18\x01 \x01(\v2\x1c.holdfast.journal.v1.ProfileR\aprofile\x120\n" +
-	"\x05token\x18\x02 \x01(\v2\x1a.holdfast.journal.v1.TokenR\x05token\"$\n" +
+	"\x05token\x18\x02 \x01(\v2\x1a.holdfast.journal.v1.TokenR\x05token\x129\n" +
+	"\bidentity\x18\x03 \x01(\v2\x1d.holdfast.journal.v1.IdentityR\bidentity\"$\n" +
 	"\x0eProfileChanged\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\"B\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\"\x80\x01\n" +
 	"\rPasswordReset\x12\x12\n" +
 	"\x04hash\x18\x01 \x01(\fR\x04hash\x12\x1d\n" +
 	"\n" +
-	"expires_ms\x18\x02 \x01(\x03R\texpiresMs\"<\n" +
+	"expires_ms\x18\x02 \x01(\x03R\texpiresMs\x12\x13\n" +
+	"\x05by_id\x18\x03 \x01(\tR\x04byId\x12'\n" +
+	"\x0forganization_id\x18\x04 \x01(\tR\x0eorganizationId\"<\n" +
 	"\bIdentity\x12\x16\n" +
 	"\x06issuer\x18\x01 \x01(\tR\x06issuer\x12\x18\n" +
 	"\asubject\x18\x02 \x01(\tR\asubject\"\x10\n" +
@@ -653,13 +715,16 @@ var file_holdfast_journal_v1_account_proto_goTypes = []any{
 var file_holdfast_journal_v1_account_proto_depIdxs = []int32{
 	2, // 0: holdfast.journal.v1.Account.profile:type_name -> holdfast.journal.v1.Profile
 	3, // 1: holdfast.journal.v1.Account.tokens:type_name -> holdfast.journal.v1.Token
-	2, // 2: holdfast.journal.v1.NewAccount.profile:type_name -> holdfast.journal.v1.Profile
-	3, // 3: holdfast.journal.v1.NewAccount.token:type_name -> holdfast.journal.v1.Token
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	8, // 2: holdfast.journal.v1.Account.open_reset:type_name -> holdfast.journal.v1.PasswordReset
+	9, // 3: holdfast.journal.v1.Account.identities:type_name -> holdfast.journal.v1.Identity
+	2, // 4: holdfast.journal.v1.NewAccount.profile:type_name -> holdfast.journal.v1.Profile
+	3, // 5: holdfast.journal.v1.NewAccount.token:type_name -> holdfast.journal.v1.Token
+	9, // 6: holdfast.journal.v1.NewAccount.identity:type_name -> holdfast.journal.v1.Identity
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_journal_v1_account_proto_init() }

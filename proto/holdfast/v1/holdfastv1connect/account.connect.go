@@ -77,6 +77,7 @@ type AccountServiceClient interface {
 	// Trades an e-mail address and password for a token.
 	SignIn(context.Context, *v1.SignInRequest) (*v1.SignInResponse, error)
 	// Joins an organization, with a new account or with the password of an existing one. It needs no token.
+	// With a token and neither e-mail address nor password, the caller's account joins, and no new token is given.
 	AcceptInvite(context.Context, *v1.AcceptInviteRequest) (*v1.AcceptInviteResponse, error)
 	// Ends the token that the call was made with.
 	SignOut(context.Context, *v1.SignOutRequest) (*v1.SignOutResponse, error)
@@ -335,6 +336,7 @@ type AccountServiceHandler interface {
 	// Trades an e-mail address and password for a token.
 	SignIn(context.Context, *v1.SignInRequest) (*v1.SignInResponse, error)
 	// Joins an organization, with a new account or with the password of an existing one. It needs no token.
+	// With a token and neither e-mail address nor password, the caller's account joins, and no new token is given.
 	AcceptInvite(context.Context, *v1.AcceptInviteRequest) (*v1.AcceptInviteResponse, error)
 	// Ends the token that the call was made with.
 	SignOut(context.Context, *v1.SignOutRequest) (*v1.SignOutResponse, error)
