@@ -3,10 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/holdfast-chat/holdfast/actors/input"
 )
+
+// listedChoicesMax keeps an error on one screen.
+const listedChoicesMax = 30
 
 var errUnknownName = errors.New("there is no")
 
@@ -40,14 +44,45 @@ func choose(kind, typed string, known []choice) (choice, error) {
 	return choice{}, fmt.Errorf("%w %s called %q; these exist:%s", errUnknownName, kind, typed, listChoices(known))
 }
 
+var spacedSlash = strings.NewReplacer(" / ", "/", " /", "/", "/ ", "/")
+
 func comparableName(name string) string {
-	return strings.TrimPrefix(input.Fold(name), "@")
+	return spacedSlash.Replace(strings.TrimPrefix(input.Fold(name), "@"))
 }
 
 func listChoices(choices []choice) string {
 	var list strings.Builder
-	for _, c := range choices {
+	for _, c := range choices[:min(len(choices), listedChoicesMax)] {
 		list.WriteString("\n  " + strings.TrimSpace(c.id+"  "+c.name+"  "+c.detail))
 	}
+	if more := len(choices) - listedChoicesMax; more > 0 {
+		fmt.Fprintf(&list, "\n  and %d more", more)
+	}
 	return list.String()
+}
+
+func choicesOf[T any](items []T, describe func(T) choice) (known []choice) {
+	for _, item := range items {
+		known = append(known, describe(item))
+	}
+	return known
+}
+
+// sortByName ignores letter case, and folds each name only once.
+func sortByName[T comparable](items []T, name func(T) string) {
+	folded := make(map[T]string, len(items))
+	for _, item := range items {
+		folded[item] = input.Fold(name(item))
+	}
+	slices.SortStableFunc(items, func(a, b T) int { return strings.Compare(folded[a], folded[b]) })
+}
+
+// parseWord reads one of a few words, in any case. offered lists them for the error.
+func parseWord[T any](into *T, text []byte, offered string, words map[string]T) error {
+	value, ok := words[input.Fold(string(text))]
+	if !ok {
+		return fmt.Errorf("give %s, not %q", offered, text)
+	}
+	*into = value
+	return nil
 }

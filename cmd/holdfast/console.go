@@ -9,12 +9,14 @@ import (
 	"os"
 	"regexp"
 	"strings"
-	"text/tabwriter"
 	"unicode"
 
+	"github.com/rivo/uniseg"
 	"golang.org/x/term"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/holdfast-chat/holdfast/actors/input"
 )
 
 // inputBytesMax is far above any message or password, and keeps a wrong pipe from filling memory.
@@ -93,13 +95,22 @@ func (c *console) printJSON(message proto.Message) error {
 	return c.print("%s", text)
 }
 
+// printTable aligns cells by their width on a terminal, where some scripts take two columns a letter.
 func (c *console) printTable(rows [][]string) error {
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	widths := map[int]int{}
 	for _, row := range rows {
-		_, _ = fmt.Fprintln(table, strings.Join(row, "\t"))
+		for i, cell := range row {
+			widths[i] = max(widths[i], uniseg.StringWidth(cell))
+		}
 	}
-	_ = table.Flush() // A strings.Builder never fails.
+	var text strings.Builder
+	for _, row := range rows {
+		line := ""
+		for i, cell := range row {
+			line += cell + strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell)+2)
+		}
+		text.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
 	return c.printExactly(text.String())
 }
 
@@ -116,8 +127,29 @@ func (c *console) require(ctx context.Context, value *string, flag, question str
 	if c.keyboard == nil {
 		return fmt.Errorf("--%s is missing, and there is no terminal to ask on", flag)
 	}
+	*value, err = c.ask(ctx, question)
+	return err
+}
+
+func (c *console) ask(ctx context.Context, question string) (string, error) {
 	_, _ = fmt.Fprintf(c.err, "%s: ", question)
-	*value, err = untilCancelled(ctx, c.readLine)
+	answer, err := untilCancelled(ctx, c.readLine)
+	if errors.Is(err, io.EOF) {
+		err = errors.New("there was no answer, so nothing was done")
+	}
+	return answer, err
+}
+
+// confirm warns of what cannot be undone, and fails unless the person agrees. The command offers --yes.
+func (c *console) confirm(ctx context.Context, warning string) error {
+	c.note("%s", warning)
+	if c.keyboard == nil {
+		return errors.New("nothing was done, since there is no terminal to ask on; give --yes to go ahead")
+	}
+	answer, err := c.ask(ctx, "Type yes to go ahead")
+	if err == nil && input.Fold(answer) != "yes" {
+		return errors.New("nothing was done")
+	}
 	return err
 }
 

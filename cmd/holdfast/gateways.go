@@ -18,7 +18,7 @@ import (
 
 type gatewaysCommand struct {
 	Add    gatewaysAddCommand    `cmd:"" help:"Add a Gateway, a machine that runs agents, and print its setup code."`
-	List   gatewaysListCommand   `cmd:"" help:"List the Gateways and whether they are connected."`
+	List   gatewaysListCommand   `cmd:"" default:"withargs" help:"List the Gateways and whether they are connected."`
 	Rename gatewaysRenameCommand `cmd:"" help:"Rename a Gateway."`
 	Revoke gatewaysRevokeCommand `cmd:"" help:"End a Gateway for good. What waits for it fails."`
 }
@@ -130,32 +130,21 @@ func (s *session) gatewayID(ctx context.Context, typed string) (string, error) {
 	return chosen.id, err
 }
 
-type gatewaysListCommand struct {
-	JSON bool `help:"Print JSON."`
-	sessionFlags
-}
+type gatewaysListCommand struct{ listFlags }
 
 func (c *gatewaysListCommand) Run(ctx context.Context, console *console) error {
-	session, err := c.open(ctx)
-	if err != nil {
-		return err
-	}
-	defer session.Close()
-	gateways, err := session.gateways(ctx)
-	switch {
-	case err != nil:
-		return err
-	case c.JSON:
-		return console.printJSON(&holdfastv1.ListConnectorsResponse{Connectors: gateways})
-	case len(gateways) == 0:
-		console.note("No Gateways yet. Add one with `holdfast gateways add NAME`.")
-		return nil
-	}
-	rows := [][]string{{"NAME", "STATE", "ID"}}
-	for _, gateway := range gateways {
-		rows = append(rows, []string{gateway.GetName(), enumWord(gateway.GetState()), gateway.GetId()})
-	}
-	return console.printTable(rows)
+	return c.list(ctx, console, func(s *session) (listing, error) {
+		gateways, err := s.gateways(ctx)
+		sortByName(gateways, (*holdfastv1.Connector).GetName)
+		found := listing{
+			answer: &holdfastv1.ListConnectorsResponse{Connectors: gateways}, heading: []string{"NAME", "STATE", "ID"},
+			ifEmpty: "No Gateways yet. Add one with `holdfast gateways add NAME`.",
+		}
+		for _, gateway := range gateways {
+			found.add(gateway.GetName(), enumWord(gateway.GetState()), gateway.GetId())
+		}
+		return found, err
+	})
 }
 
 type gatewaysRenameCommand struct {

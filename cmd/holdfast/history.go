@@ -3,50 +3,47 @@ package main
 import (
 	"cmp"
 	"context"
-	"strings"
-	"time"
+	"errors"
+	"slices"
 
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
 type historyCommand struct {
-	With  string `arg:"" help:"An agent, a person or a #channel, by name or id."`
-	Count int32  `default:"20" help:"How many messages, up to 1000."`
-	JSON  bool   `help:"Print JSON."`
-	sessionFlags
+	With     string `arg:"" optional:"" help:"${conversation}"`
+	Thread   string `xor:"part" placeholder:"MESSAGE_ID" help:"Only the thread that this message starts or is in."`
+	TopLevel bool   `xor:"part" help:"Leave out what was posted in threads."`
+	messageListFlags
 }
 
 func (c *historyCommand) Run(ctx context.Context, console *console) error {
+	if c.With == "" && c.Thread == "" {
+		return errors.New("name a conversation, or give --thread; a shell needs a channel in quotes: '#general'")
+	}
 	return c.within(ctx, func(s *session) error {
-		with, err := s.address(ctx, c.With)
+		conversationID, inThread, err := s.locate(ctx, c.With, c.Thread)
 		if err != nil {
 			return err
 		}
-		page, err := persist(ctx, s.Chat.ListMessages, &holdfastv1.ListMessagesRequest{OrganizationId: s.OrganizationID, ConversationId: with.conversationID, PageSize: c.Count})
-		if err != nil {
+		answer := &holdfastv1.ListMessagesResponse{}
+		answer.Messages, answer.NextPageToken, err = c.newest(func(size int32, token string) ([]*holdfastv1.Message, string, error) {
+			page, err := persist(ctx, s.Chat.ListMessages, &holdfastv1.ListMessagesRequest{
+				OrganizationId: s.OrganizationID, ConversationId: conversationID, PageSize: size, PageToken: token,
+				ThreadId: cmp.Or(inThread.GetThreadId(), inThread.GetId()), TopLevelOnly: c.TopLevel,
+			})
+			answer.Position = cmp.Or(answer.Position, page.GetPosition())
+			slices.Reverse(page.GetMessages())
+			return page.GetMessages(), page.GetNextPageToken(), err
+		})
+		slices.Reverse(answer.Messages)
+		switch {
+		case err != nil:
 			return err
-		} else if c.JSON {
-			return console.printJSON(page)
+		case c.JSON:
+			return console.printJSON(answer)
+		case len(answer.Messages) == 0:
+			console.note("No messages.")
 		}
-		agents, agentsErr := s.agents(ctx)
-		members, membersErr := s.members(ctx)
-		if err := cmp.Or(agentsErr, membersErr); err != nil {
-			return err
-		}
-		names := map[string]string{}
-		for _, author := range append(agentChoices(agents), memberChoices(members)...) {
-			names[author.id] = author.name
-		}
-		for _, m := range page.GetMessages() {
-			heading := []string{m.GetCreatedAt().AsTime().Local().Format(time.DateTime), cmp.Or(names[m.GetAuthorId()], m.GetAuthorId()), m.GetId()}
-			if m.GetChip() > holdfastv1.Chip_CHIP_RESPONDED {
-				heading = append(heading, strings.ToUpper(enumWord(m.GetChip())))
-			}
-			// Indented, so that no text can pass for another person's heading.
-			if err := console.print("%s\n  %s", strings.Join(heading, "  "), strings.ReplaceAll(m.GetText(), "\n", "\n  ")); err != nil {
-				return err
-			}
-		}
-		return nil
+		return s.printMessages(ctx, console, answer.Messages, nil)
 	})
 }

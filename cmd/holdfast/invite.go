@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
@@ -21,7 +20,7 @@ func (c *inviteCommand) Run(ctx context.Context, console *console) error {
 		if err != nil {
 			return err
 		}
-		console.note("This link works once, until %s, in a browser or with `holdfast join`:", invite.GetExpiresAt().AsTime().Local().Format(time.DateTime))
+		console.note("Invitation %s works once, until %s, in a browser or with `holdfast join`:", invite.GetId(), localTime(invite.GetExpiresAt()))
 		return console.print("%s", invite.GetLink())
 	})
 }

@@ -27,31 +27,54 @@ const (
 
 const description = `Team chat for people and their AI agents, in which no message to an agent is lost.
 
-Try it with "holdfast demo". For a server of your own: serve, setup, gateways add, connect, send.`
+Try it with "holdfast demo".
+
+For a server of your own: serve, setup, gateways add, connect, send.`
 
 type commands struct {
 	LogLevel logLevel `default:"info" placeholder:"LEVEL" help:"Least severe level to log: debug, info, warn or error."`
 
-	Serve    serveCommand    `cmd:"" help:"Run the whole service on one port."`
-	Demo     demoCommand     `cmd:"" help:"Run a server with a sample team and scripted agents."`
-	Setup    setupCommand    `cmd:"" help:"Create the first Owner and their organization."`
-	Gateways gatewaysCommand `cmd:"" help:"Add, list, rename and revoke Gateways, the machines that run agents."`
-	Connect  connectCommand  `cmd:"" help:"Make a program or an OpenAI-compatible endpoint an agent."`
-	Login    loginCommand    `cmd:"" help:"Sign in, and save the login for later commands."`
-	Logout   logoutCommand   `cmd:"" help:"End the saved login."`
-	Password passwordCommand `cmd:"" help:"Change your password, and end all your other tokens."`
-	Tokens   tokensCommand   `cmd:"" help:"Create, list and revoke your API tokens."`
-	Invite   inviteCommand   `cmd:"" help:"Print a link that lets one person join."`
-	Join     joinCommand     `cmd:"" help:"Accept an invitation, and save the login."`
-	Members  membersCommand  `cmd:"" help:"List and remove members, and change their roles."`
-	Channels channelsCommand `cmd:"" help:"List and create channels, and change who is in a private one."`
-	Agents   agentsCommand   `cmd:"" help:"List the agents that you can talk to, and share your own."`
-	History  historyCommand  `cmd:"" help:"Print a conversation's newest messages."`
-	Send     sendCommand     `cmd:"" help:"Send a message to an agent, a person or a channel."`
-	Trace    traceCommand    `cmd:"" help:"Tell a message's whole story."`
-	Retry    retryCommand    `cmd:"" help:"Deliver a failed or unanswered message again."`
-	Stop     stopCommand     `cmd:"" help:"Stop a message's running turn, or withdraw it from the queue."`
-	Version  versionCommand  `cmd:"" help:"Print this program's version."`
+	Send          sendCommand          `cmd:"" group:"Talk:" help:"Send a message or files to an agent, a person or a channel."`
+	Conversations conversationsCommand `cmd:"" group:"Talk:" help:"List your conversations, with what is unread."`
+	History       historyCommand       `cmd:"" group:"Talk:" help:"Print a conversation's newest messages, or a thread."`
+	Search        searchCommand        `cmd:"" group:"Talk:" help:"Search all that you can read."`
+	MarkRead      markReadCommand      `cmd:"" group:"Talk:" help:"Mark a conversation as read."`
+	Notify        notifyCommand        `cmd:"" group:"Talk:" help:"Choose which messages notify you."`
+
+	Edit     editCommand     `cmd:"" group:"Act on a message:" help:"Change your message's text. It wakes nobody."`
+	Remove   removeCommand   `cmd:"" group:"Act on a message:" help:"Erase it and its files for good."`
+	React    reactCommand    `cmd:"" group:"Act on a message:" help:"Give it a reaction, or take one back."`
+	Download downloadCommand `cmd:"" group:"Act on a message:" help:"Save its files."`
+	Trace    traceCommand    `cmd:"" group:"Act on a message:" help:"Tell its whole story."`
+	Retry    retryCommand    `cmd:"" group:"Act on a message:" help:"Deliver it again, if it failed or is unanswered."`
+	Stop     stopCommand     `cmd:"" group:"Act on a message:" help:"Stop its running turn, or withdraw it from the queue."`
+
+	Agents   agentsCommand   `cmd:"" group:"Agents:" help:"List the agents that you can talk to, and share your own."`
+	Sessions sessionsCommand `cmd:"" group:"Agents:" help:"List and manage your titled conversations with agents."`
+	Gateways gatewaysCommand `cmd:"" group:"Agents:" help:"List and manage the machines that run agents."`
+	Connect  connectCommand  `cmd:"" group:"Agents:" help:"Make a program or an OpenAI-compatible endpoint an agent."`
+
+	agentCommands `group:"Agents:"`
+
+	Channels     channelsCommand     `cmd:"" group:"Team:" help:"List and manage channels."`
+	Projects     projectsCommand     `cmd:"" group:"Team:" help:"List and manage projects."`
+	Members      membersCommand      `cmd:"" group:"Team:" help:"List and remove members, and change their roles."`
+	Invite       inviteCommand       `cmd:"" group:"Team:" help:"Print a link that lets one person join."`
+	Invitations  invitationsCommand  `cmd:"" group:"Team:" help:"List and revoke invitations."`
+	Organization organizationCommand `cmd:"" group:"Team:" help:"Show and change its settings, such as retention."`
+
+	Login    loginCommand    `cmd:"" group:"Account:" help:"Sign in, and save the login for later commands."`
+	Join     joinCommand     `cmd:"" group:"Account:" help:"Accept an invitation, and save the login."`
+	Logout   logoutCommand   `cmd:"" group:"Account:" help:"End the saved login."`
+	Password passwordCommand `cmd:"" group:"Account:" help:"Change your password, and end all your other tokens."`
+	Tokens   tokensCommand   `cmd:"" group:"Account:" help:"Create, list and revoke your API tokens."`
+
+	accountCommands `group:"Account:"`
+
+	Serve   serveCommand   `cmd:"" group:"Server:" help:"Run the whole service on one port."`
+	Setup   setupCommand   `cmd:"" group:"Server:" help:"Create the first Owner and their organization."`
+	Demo    demoCommand    `cmd:"" group:"Server:" help:"Run a server with a sample team and scripted agents."`
+	Version versionCommand `cmd:"" group:"Server:" help:"Print this program's version."`
 }
 
 func main() {
@@ -80,7 +103,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		kong.Description(description),
 		kong.DefaultEnvars(variablePrefix),
 		serveDefaults(),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.Help(printHelp),
+		kong.Vars{"conversation": "An agent, a person, #CHANNEL, PROJECT/#CHANNEL, AGENT/SESSION or an id."},
 		kong.Writers(stdout, stderr),
 		kong.Exit(func(int) { helped = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)),
@@ -102,6 +127,14 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitFailed
 	}
 	return 0
+}
+
+// printHelp keeps the groups to the top level, where a command's own help would inherit its group's title.
+func printHelp(options kong.HelpOptions, command *kong.Context) error {
+	for node := command.Selected(); node != nil; node = node.Parent {
+		node.Group = nil
+	}
+	return kong.DefaultHelpPrinter(options, command)
 }
 
 // logLevel has its own error, since zerolog's claims to go on with a default.

@@ -2,8 +2,7 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"strings"
+	"slices"
 
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
@@ -12,10 +11,9 @@ import (
 type role holdfastv1.Role
 
 func (r *role) UnmarshalText(text []byte) error {
-	if *r = role(holdfastv1.Role_value["ROLE_"+strings.ToUpper(strings.TrimSpace(string(text)))]); *r == 0 {
-		return fmt.Errorf("%q is no role; give member, admin or owner", text)
-	}
-	return nil
+	return parseWord((*holdfastv1.Role)(r), text, "member, admin or owner", map[string]holdfastv1.Role{
+		"member": holdfastv1.Role_ROLE_MEMBER, "admin": holdfastv1.Role_ROLE_ADMIN, "owner": holdfastv1.Role_ROLE_OWNER,
+	})
 }
 
 type membersCommand struct {
@@ -40,24 +38,39 @@ func (s *session) member(ctx context.Context, typed string) (choice, error) {
 }
 
 type membersListCommand struct {
-	JSON bool `help:"Print JSON."`
-	sessionFlags
+	Project string `placeholder:"NAME" help:"Only this project's members."`
+	listFlags
 }
 
 func (c *membersListCommand) Run(ctx context.Context, console *console) error {
-	return c.within(ctx, func(s *session) error {
+	return c.list(ctx, console, func(s *session) (listing, error) {
 		members, err := s.members(ctx)
-		if err != nil {
-			return err
-		} else if c.JSON {
-			return console.printJSON(&holdfastv1.ListMembersResponse{Members: members})
+		if err == nil && c.Project != "" {
+			members, err = s.inProject(ctx, c.Project, members)
 		}
-		rows := [][]string{{"NAME", "ROLE", "ID"}}
+		sortByName(members, (*holdfastv1.Member).GetName)
+		found := listing{answer: &holdfastv1.ListMembersResponse{Members: members}, heading: []string{"NAME", "ROLE", "ID"}, ifEmpty: "No members."}
 		for _, m := range members {
-			rows = append(rows, []string{m.GetName(), enumWord(m.GetRole()), m.GetUserId()})
+			found.add(m.GetName(), enumWord(m.GetRole()), m.GetUserId())
 		}
-		return console.printTable(rows)
+		return found, err
 	})
+}
+
+func (s *session) inProject(ctx context.Context, typed string, members []*holdfastv1.Member) ([]*holdfastv1.Member, error) {
+	projects, err := s.projects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := chooseProject(typed, projects)
+	if err != nil {
+		return nil, err
+	}
+	inside := map[string]bool{}
+	for _, id := range projects[slices.IndexFunc(projects, func(p *holdfastv1.Project) bool { return p.GetId() == chosen.id })].GetMemberIds() {
+		inside[id] = true
+	}
+	return slices.DeleteFunc(members, func(m *holdfastv1.Member) bool { return !inside[m.GetUserId()] }), nil
 }
 
 type membersRoleCommand struct {

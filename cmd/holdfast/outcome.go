@@ -32,6 +32,10 @@ func isAnswered(delivery *holdfastv1.Delivery) bool {
 	return delivery.GetState() == holdfastv1.DeliveryState_DELIVERY_STATE_RESPONDED
 }
 
+func isExpired(delivery *holdfastv1.Delivery) bool {
+	return delivery.GetState() == holdfastv1.DeliveryState_DELIVERY_STATE_EXPIRED
+}
+
 func isOpen(delivery *holdfastv1.Delivery) bool {
 	return !slices.Contains([]holdfastv1.DeliveryState{
 		holdfastv1.DeliveryState_DELIVERY_STATE_RESPONDED, holdfastv1.DeliveryState_DELIVERY_STATE_FAILED,
@@ -55,25 +59,63 @@ func (w *watcher) outcome(t turn) (string, error) {
 		return "", fmt.Errorf("message %s was stored, but woke no agent", id)
 	}
 	delivery := standing[0] // A direct message has one agent.
-	said := func(kind holdfastv1.MessageKind) string {
-		var texts []string
-		for _, message := range t.said {
-			if message.GetKind() == kind && message.GetReplyToDeliveryId() == delivery.GetId() {
-				texts = append(texts, message.GetText())
-			}
-		}
-		return strings.Join(texts, "\n\n")
-	}
-	switch delivery.GetState() {
-	case holdfastv1.DeliveryState_DELIVERY_STATE_RESPONDED:
-		if delivery.GetSilent() {
-			w.console.note("%s chose not to answer.", w.agentName)
-		}
-		return said(holdfastv1.MessageKind_MESSAGE_KIND_REPLY), nil
-	case holdfastv1.DeliveryState_DELIVERY_STATE_FAILED:
-		reason := cmp.Or(said(holdfastv1.MessageKind_MESSAGE_KIND_NOTICE), rules.Explain(delivery.GetFailureReason())+".")
+	switch state := delivery.GetState(); {
+	case isAnswered(delivery):
+		return w.answer(t, delivery)
+	case t.message.GetRemoved():
+		return "", fmt.Errorf("%s did not answer: the message was removed, which cancelled its delivery", w.agentName)
+	case state == holdfastv1.DeliveryState_DELIVERY_STATE_FAILED:
+		reason := cmp.Or(textOf(t.saidTo(delivery, holdfastv1.MessageKind_MESSAGE_KIND_NOTICE)), rules.Explain(delivery.GetFailureReason())+".")
 		return "", fmt.Errorf("%s did not answer: %s\nSee `holdfast trace %s`, or try again with `holdfast retry %[3]s`", w.agentName, reason, id)
+	case isExpired(delivery):
+		return "", fmt.Errorf("%s did not answer: the message expired while it waited; send it anew", w.agentName)
 	default:
-		return "", fmt.Errorf("%s did not answer: the delivery is %s; see `holdfast trace %s`", w.agentName, enumWord(delivery.GetState()), id)
+		return "", fmt.Errorf("%s did not answer: the delivery is %s; see `holdfast trace %s`", w.agentName, enumWord(state), id)
 	}
+}
+
+// answer gives the agent's reply or, if there is none, its reactions.
+func (w *watcher) answer(t turn, delivery *holdfastv1.Delivery) (string, error) {
+	parts := t.saidTo(delivery, holdfastv1.MessageKind_MESSAGE_KIND_REPLY)
+	for _, part := range parts {
+		if part.GetRemoved() {
+			return "", fmt.Errorf("%s answered, but the answer has been removed", w.agentName)
+		}
+		for _, file := range part.GetFiles() {
+			w.console.note("%s attached %s. Save it with `holdfast download %s`.", w.agentName, describeFile(file), part.GetId())
+		}
+	}
+	var emoji []string
+	for _, reaction := range t.message.GetReactions() {
+		if slices.Contains(reaction.GetReactorIds(), delivery.GetAgentId()) {
+			emoji = append(emoji, reaction.GetEmoji())
+		}
+	}
+	switch {
+	case len(parts) > 0:
+		return textOf(parts), nil
+	case delivery.GetSilent():
+		w.console.note("%s chose not to answer.", w.agentName)
+	case len(emoji) == 0:
+		w.console.note("%s answered with a reaction, which is no longer there.", w.agentName)
+	default:
+		w.console.note("%s answered with a reaction.", w.agentName)
+	}
+	return strings.Join(emoji, " "), nil
+}
+
+func (t turn) saidTo(delivery *holdfastv1.Delivery, kind holdfastv1.MessageKind) []*holdfastv1.Message {
+	return slices.DeleteFunc(slices.Clone(t.said), func(m *holdfastv1.Message) bool {
+		return m.GetKind() != kind || m.GetReplyToDeliveryId() != delivery.GetId()
+	})
+}
+
+func textOf(parts []*holdfastv1.Message) string {
+	var texts []string
+	for _, part := range parts {
+		if part.GetText() != "" { // A part may hold only files.
+			texts = append(texts, part.GetText())
+		}
+	}
+	return strings.Join(texts, "\n\n")
 }

@@ -16,6 +16,9 @@ func (c *retryCommand) Run(ctx context.Context, console *console) error {
 		if d.GetWakeReason() == holdfastv1.WakeReason_WAKE_REASON_RETRY && isOpen(d.GetDelivery()) {
 			return console.print("A retry for %s is already under way. To start over, stop it first.", d.GetAgentName())
 		}
+		if isExpired(d.GetDelivery()) {
+			return fmt.Errorf("this message expired while it waited for %s; send it anew", d.GetAgentName())
+		}
 		if _, err := persist(ctx, s.Chat.RetryDelivery, &holdfastv1.RetryDeliveryRequest{
 			OrganizationId: s.OrganizationID, ConversationId: conversationID, DeliveryId: d.GetDelivery().GetId(),
 		}); err != nil {
@@ -53,6 +56,8 @@ func (f messageFlags) forEachUnanswered(
 		}
 		unanswered := slices.DeleteFunc(standingDeliveries(deliveries), isAnswered)
 		switch {
+		case trace.GetMessage().GetRemoved():
+			return fmt.Errorf("there is nothing to %s: this message has been removed", verb)
 		case len(deliveries) == 0:
 			return fmt.Errorf("there is nothing to %s: this message woke no agent", verb)
 		case len(unanswered) == 0:

@@ -151,7 +151,7 @@ func TestRenderTrace(t *testing.T) {
 			AgentName: "Atlas", ConnectorName: "laptop", WakeReason: holdfastv1.WakeReason_WAKE_REASON_DIRECT_MESSAGE,
 			Steps: []*holdfastv1.TraceStep{{At: timestamppb.New(sent.Add(1500 * time.Millisecond)), Description: "Queued."}},
 		}},
-	}, time.UTC)
+	}, nil, time.UTC)
 	wantResult(t, `Message m2
 From Ada at 2027-01-02 09:00:00.000 UTC
   | two

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -18,8 +19,11 @@ import (
 )
 
 type sendCommand struct {
-	Text            []string      `arg:"" optional:"" help:"The message. Without it, or as -, it is read from standard input."`
-	To              string        `required:"" placeholder:"NAME" help:"An agent, a person or a #channel, by name or id."`
+	Text            []string      `arg:"" optional:"" help:"The message. As -, or with neither text nor --file, it is read from standard input."`
+	To              string        `required:"" placeholder:"NAME" help:"${conversation}"`
+	File            []string      `sep:"none" placeholder:"PATH" help:"Attach a file. Repeat the flag for more."`
+	Thread          string        `placeholder:"MESSAGE_ID" help:"Post in the thread that this message starts or is in."`
+	ReplyTo         string        `placeholder:"MESSAGE_ID" help:"Answer this message."`
 	Wait            bool          `help:"Wait for the answer and print it, instead of the message id."`
 	Timeout         time.Duration `placeholder:"DURATION" help:"Give up after this long, such as 90s or 10m. A sent message stays queued."`
 	ClientMessageID string        `placeholder:"ID" help:"Sending again with the same id gives the first message instead of a second."`
@@ -34,9 +38,15 @@ func (c *sendCommand) Run(ctx context.Context, console *console) error {
 	if err != nil {
 		return err
 	}
-	text, err := c.text(ctx, console)
-	if err != nil {
+	if err := checkAttachments(c.File); err != nil {
 		return err
+	}
+	var text string
+	// A loop that sends files must not have its own input posted beside the first.
+	if len(c.Text) > 0 || len(c.File) == 0 {
+		if text, err = console.messageText(ctx, c.Text, len(c.File) > 0); err != nil {
+			return err
+		}
 	}
 	if c.Timeout > 0 {
 		var cancel context.CancelFunc
@@ -52,24 +62,30 @@ func (c *sendCommand) Run(ctx context.Context, console *console) error {
 	if err != nil {
 		return err
 	}
-	if c.Wait && !to.isAgent() {
+	if c.Wait {
+		return c.sendAndWait(ctx, session, console, to, text)
+	}
+	message, err := c.sendTo(ctx, session, to, text)
+	if err != nil {
+		return err
+	}
+	return console.print("%s", message.GetId())
+}
+
+func (c *sendCommand) sendAndWait(ctx context.Context, s *session, console *console, to addressee, text string) error {
+	if to.agentID == "" {
 		return errors.New("nothing was sent: --wait is for a direct message to an agent")
 	}
-	clientMessageID := cmp.Or(c.ClientMessageID, rand.Text())
-	if !c.Wait {
-		message, err := session.send(ctx, to.conversationID, clientMessageID, text)
-		if err != nil {
-			return err
-		}
-		return console.print("%s", message.GetId())
+	called, err := s.names(ctx, []string{to.agentID})
+	if err != nil {
+		return err
 	}
-
-	watcher, err := watch(session, console, to.name)
+	watcher, err := watch(s, console, called.of(to.agentID))
 	if err != nil {
 		return err
 	}
 	defer watcher.close()
-	message, err := session.send(ctx, to.conversationID, clientMessageID, text)
+	message, err := c.sendTo(ctx, s, to, text)
 	if err != nil {
 		return err
 	}
@@ -77,7 +93,7 @@ func (c *sendCommand) Run(ctx context.Context, console *console) error {
 	answer, err := watcher.await(ctx, message)
 	if err != nil && ctx.Err() != nil {
 		return fmt.Errorf("stopped waiting, but %s still has the message to answer; see `holdfast trace %s`, or end it with `holdfast stop %[2]s`",
-			to.name, message.GetId())
+			watcher.agentName, message.GetId())
 	}
 	if err != nil {
 		return err
@@ -85,33 +101,64 @@ func (c *sendCommand) Run(ctx context.Context, console *console) error {
 	return console.printExactly(answer)
 }
 
-// text gives the message as the server will store it.
-func (c *sendCommand) text(ctx context.Context, console *console) (text string, err error) {
-	if text = strings.Join(c.Text, " "); len(c.Text) == 0 || text == "-" {
-		if console.keyboard != nil {
-			console.note("Type the message, then Ctrl-D on an empty line.")
+func (c *sendCommand) sendTo(ctx context.Context, s *session, to addressee, text string) (*holdfastv1.Message, error) {
+	files, err := s.uploadAll(ctx, to.conversationID, c.File)
+	if err != nil {
+		return nil, err
+	}
+	return s.sendWith(ctx, files, &holdfastv1.SendMessageRequest{
+		ConversationId: to.conversationID, ClientMessageId: cmp.Or(c.ClientMessageID, rand.Text()), Text: text,
+		ThreadId: input.Fold(c.Thread), ReplyToMessageId: input.Fold(c.ReplyTo),
+	})
+}
+
+func fromStandardInput(words []string) bool {
+	return len(words) == 0 || len(words) == 1 && words[0] == "-"
+}
+
+// messageText gives a message as the server will store it, from the arguments or from standard input.
+func (c *console) messageText(ctx context.Context, words []string, mayBeBlank bool) (text string, err error) {
+	if text = strings.Join(words, " "); fromStandardInput(words) {
+		if c.keyboard != nil {
+			c.note("Type the message, then Ctrl-D on an empty line.")
 		}
-		if text, err = console.readAll(ctx); err != nil {
+		if text, err = c.readAll(ctx); err != nil {
 			return "", err
 		}
 	}
 	if !utf8.ValidString(text) {
 		return "", errors.New("standard input is not UTF-8 text")
 	}
-	return input.Text(text, false)
+	return input.Text(text, mayBeBlank)
 }
 
 func (s *session) send(ctx context.Context, conversationID, clientMessageID, text string) (*holdfastv1.Message, error) {
-	sent, err := persist(ctx, s.Chat.SendMessage, &holdfastv1.SendMessageRequest{
-		OrganizationId: s.OrganizationID, ConversationId: conversationID, ClientMessageId: clientMessageID, Text: text,
-	})
-	if refused := connect.IsWireError(err) && !client.Retryable(err) && ctx.Err() == nil; err != nil && !refused {
+	return s.sendWith(ctx, nil, &holdfastv1.SendMessageRequest{ConversationId: conversationID, ClientMessageId: clientMessageID, Text: text})
+}
+
+func (s *session) sendWith(ctx context.Context, files []*holdfastv1.File, request *holdfastv1.SendMessageRequest) (*holdfastv1.Message, error) {
+	request.OrganizationId = s.OrganizationID
+	for _, file := range files {
+		request.FileIds = append(request.FileIds, file.GetId())
+	}
+	sent, err := persist(ctx, s.Chat.SendMessage, request)
+	if refused := connect.IsWireError(err) && !client.Retryable(err) && ctx.Err() == nil; refused {
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("%w\nThe message may have been stored. To send it at most once, repeat the command with --client-message-id %s",
-			err, shellWord(clientMessageID))
+			err, shellWord(request.GetClientMessageId()))
 	}
-	if stored := sent.GetMessage(); err == nil && stored.GetText() != text {
-		return nil, fmt.Errorf("nothing was sent: --client-message-id %s already belongs to message %s, which has other text",
-			shellWord(clientMessageID), stored.GetId())
+	stored, difference := sent.GetMessage(), ""
+	switch {
+	case stored.GetRemoved():
+		difference = "has been removed"
+	case stored.GetText() != request.GetText():
+		difference = "has other text"
+	case !slices.EqualFunc(stored.GetFiles(), files, func(a, b *holdfastv1.File) bool { return a.GetName() == b.GetName() && a.GetSize() == b.GetSize() }):
+		difference = "has other files"
+	default:
+		return stored, nil
 	}
-	return sent.GetMessage(), err
+	return nil, fmt.Errorf("nothing was sent: --client-message-id %s already belongs to message %s, which %s",
+		shellWord(request.GetClientMessageId()), stored.GetId(), difference)
 }

@@ -16,14 +16,15 @@ import (
 )
 
 type setupCommand struct {
-	Data         string `overrules:"server" placeholder:"DIR" help:"The server's data folder (default: ${data})."`
-	Email        string `placeholder:"ADDRESS" help:"The Owner's e-mail address."`
-	Name         string `placeholder:"NAME" help:"The Owner's name."`
-	Organization string `placeholder:"NAME" help:"The organization's name."`
-	Password     string `placeholder:"PASSWORD" help:"The Owner's password. Without it, a hidden prompt or standard input gives it."`
-	Server       string `overrules:"data" placeholder:"URL" help:"Set up the server at this address, instead of through its data folder."`
-	SetupToken   string `placeholder:"TOKEN" help:"With --server: the token in the link that holdfast serve printed."`
-	CAFile       string `name:"ca-file" placeholder:"FILE" help:"The certificate of the server's private CA (PEM). With --data it is found without this."`
+	Data         string    `overrules:"server" placeholder:"DIR" help:"The server's data folder (default: ${data})."`
+	Email        string    `placeholder:"ADDRESS" help:"The Owner's e-mail address."`
+	Name         string    `placeholder:"NAME" help:"The Owner's name."`
+	Organization string    `placeholder:"NAME" help:"The organization's name."`
+	Password     string    `placeholder:"PASSWORD" help:"The Owner's password. Without it, a hidden prompt or standard input gives it."`
+	Retention    retention `placeholder:"PERIOD" help:"How long messages and files are kept: 30d, another number of days or weeks, or forever."`
+	Server       string    `overrules:"data" placeholder:"URL" help:"Set up the server at this address, instead of through its data folder."`
+	SetupToken   string    `placeholder:"TOKEN" help:"With --server: the token in the link that holdfast serve printed."`
+	CAFile       string    `name:"ca-file" placeholder:"FILE" help:"The certificate of the server's private CA (PEM). With --data it is found without this."`
 }
 
 func (c *setupCommand) Run(ctx context.Context, log zerolog.Logger, console *console) (err error) {
@@ -49,6 +50,7 @@ func (c *setupCommand) Run(ctx context.Context, log zerolog.Logger, console *con
 	dataDir := cmp.Or(c.Data, server.DefaultDataDir)
 	newStore := !remote && !streams.Exists(dataDir)
 	if remote {
+		dataDir = ""
 		login, err = setUpRemotely(ctx, credentials{Server: c.Server}.trusting(c.CAFile), request)
 	} else {
 		login, err = setUpLocally(ctx, dataDir, log, request)
@@ -64,14 +66,19 @@ func (c *setupCommand) Run(ctx context.Context, log zerolog.Logger, console *con
 		console.note("There was no store in %s, so this is a new one: serve it with `holdfast serve --data %s`.\n"+
 			"If you meant a server that is already running, run setup again with that server's --data.\n", dataDir, shellWord(dataDir))
 	}
+	if period := c.Retention.period; period != nil {
+		if err := setFirstRetention(ctx, login, dataDir, log, period); err != nil {
+			return fmt.Errorf("the Owner was created and signed in, but the retention period was not set: %w\n%s", err, describeRetention(nil))
+		}
+	}
 	next := "holdfast gateways add NAME"
 	if remote {
 		next += " --server " + shellWord(login.Server)
 	} else if c.Data != "" {
 		next += " --data " + shellWord(c.Data)
 	}
-	return console.print("Created the organization and its Owner, and signed you in to %s.\n\n"+
-		"Next, with `holdfast serve` running, add a Gateway for your agents:\n\n  %s", login.Server, next)
+	return console.print("Created the organization and its Owner, and signed you in to %s.\n%s\n\n"+
+		"Next, with `holdfast serve` running, add a Gateway for your agents:\n\n  %s", login.Server, describeRetention(c.Retention.period), next)
 }
 
 func (c *setupCommand) ask(ctx context.Context, console *console) (*holdfastv1.SetupRequest, error) {
@@ -90,6 +97,9 @@ func (c *setupCommand) ask(ctx context.Context, console *console) (*holdfastv1.S
 	var err error
 	if c.Password == "" {
 		c.Password, err = askNewPassword(ctx, console)
+	}
+	if err == nil && c.Retention.period == nil && console.keyboard != nil {
+		err = c.Retention.ask(ctx, console)
 	}
 	return &holdfastv1.SetupRequest{
 		SetupToken: c.SetupToken, Email: c.Email, Password: c.Password, Name: c.Name, OrganizationName: c.Organization,

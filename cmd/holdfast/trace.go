@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -14,39 +15,21 @@ const (
 	traceIndent     = "\n  | "
 )
 
-// messageFlags name the message that a command is about.
-type messageFlags struct {
-	MessageID string `arg:"" help:"The id that holdfast send printed."`
-	sessionFlags
-}
-
-// withTrace calls do with the message's story.
-func (f messageFlags) withTrace(ctx context.Context, do func(*session, *holdfastv1.TraceMessageResponse) error) error {
-	session, err := f.open(ctx)
-	if err != nil {
-		return err
-	}
-	defer session.Close()
-	trace, err := persist(ctx, session.Chat.TraceMessage, &holdfastv1.TraceMessageRequest{
-		OrganizationId: session.OrganizationID, MessageId: strings.TrimSpace(f.MessageID),
-	})
-	if err != nil {
-		return err
-	}
-	return do(session, trace)
-}
-
 type traceCommand struct {
 	messageFlags
 	JSON bool `help:"Print JSON."`
 }
 
 func (c *traceCommand) Run(ctx context.Context, console *console) error {
-	return c.withTrace(ctx, func(_ *session, trace *holdfastv1.TraceMessageResponse) error {
+	return c.withTrace(ctx, func(s *session, trace *holdfastv1.TraceMessageResponse) error {
 		if c.JSON {
 			return console.printJSON(trace)
 		}
-		return console.printExactly(renderTrace(trace, time.Local))
+		called, err := s.namesIn(ctx, trace.GetMessage())
+		if err != nil {
+			return err
+		}
+		return console.printExactly(renderTrace(trace, called, time.Local))
 	})
 }
 
@@ -56,10 +39,11 @@ var wakeWords = map[holdfastv1.WakeReason]string{
 	holdfastv1.WakeReason_WAKE_REASON_GROUP_MENTION:  ", woken by a mention of all agents",
 	holdfastv1.WakeReason_WAKE_REASON_REPLY:          ", woken by a reply to its message",
 	holdfastv1.WakeReason_WAKE_REASON_THREAD:         ", woken in a thread that it has posted in",
+	holdfastv1.WakeReason_WAKE_REASON_AGENT_MENTION:  ", woken by another agent's mention",
 	holdfastv1.WakeReason_WAKE_REASON_RETRY:          ", woken by a retry",
 }
 
-func renderTrace(trace *holdfastv1.TraceMessageResponse, zone *time.Location) string {
+func renderTrace(trace *holdfastv1.TraceMessageResponse, called names, zone *time.Location) string {
 	var story strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&story, format+"\n", args...) }
 
@@ -67,8 +51,12 @@ func renderTrace(trace *holdfastv1.TraceMessageResponse, zone *time.Location) st
 	sentAt := message.GetCreatedAt().AsTime()
 	line("Message %s", message.GetId())
 	// The margin keeps the message's own lines from passing for steps.
-	line("From %s at %s%s", trace.GetAuthorName(), sentAt.In(zone).Format(traceTimeLayout),
-		strings.ReplaceAll("\n"+message.GetText(), "\n", traceIndent))
+	line("From %s at %s%s", cmp.Or(trace.GetAuthorName(), systemName), sentAt.In(zone).Format(traceTimeLayout), renderContent(message, called, traceIndent))
+	if message.GetRemoved() {
+		line("\nIt has been removed.")
+	} else if edited := message.GetEditedAt(); edited != nil {
+		line("\nIt was edited at %s, which woke nobody.", edited.AsTime().In(zone).Format(traceTimeLayout))
+	}
 	if question := message.GetReplyToMessageId(); question != "" {
 		line("\nIt answers message %s.", question)
 	} else if len(trace.GetDeliveries()) == 0 {

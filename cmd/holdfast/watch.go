@@ -134,7 +134,7 @@ func (w *watcher) read(ctx context.Context, sent *holdfastv1.Message) (turn, err
 		}
 		request.PageSize = listPageSize
 		if request.PageToken = page.GetNextPageToken(); request.PageToken == "" {
-			return t, fmt.Errorf("message %s is no longer in the conversation", sent.GetId())
+			return t, fmt.Errorf("message %s has expired: it is older than the organization's retention period", sent.GetId())
 		}
 	}
 }

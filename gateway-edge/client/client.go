@@ -1,18 +1,19 @@
-// Package client reaches a Holdfast server as an app does: the Connect API for calls, and NATS over
-// WebSocket for pushes, both with one token. It retries no call. The caller decides whether an address
-// may be trusted with the token.
+// Package client reaches a Holdfast server as an app does: the Connect API for calls, plain HTTP for
+// files, and NATS over WebSocket for pushes, all with one token and through the environment's proxy. It
+// retries no call. The caller decides whether an address may be trusted with the token.
 package client
 
 import (
 	"context"
-	"crypto/tls"
 	"crypto/x509"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
 	"connectrpc.com/connect"
+	"golang.org/x/net/http/httpproxy"
 
 	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 	"github.com/holdfast-chat/holdfast/proto/holdfast/v1/holdfastv1connect"
@@ -32,6 +33,7 @@ type Client struct {
 	serverURL string
 	token     string
 	dial      DialFunc
+	proxyFor  func(*url.URL) (*url.URL, error)
 	http      *http.Client
 	roots     *x509.CertPool
 }
@@ -47,7 +49,7 @@ func WithDial(dial DialFunc) Option {
 	return func(c *Client) { c.dial = dial }
 }
 
-// WithHTTPClient makes API calls through httpClient. Pushes do not use it.
+// WithHTTPClient makes API calls and moves files through httpClient. Pushes do not use it.
 func WithHTTPClient(httpClient *http.Client) Option {
 	return func(c *Client) { c.http = httpClient }
 }
@@ -55,12 +57,12 @@ func WithHTTPClient(httpClient *http.Client) Option {
 // New gives a client for the http or https address serverURL, which may have a path prefix. It opens
 // no connection yet. The token is empty for the calls that need none, such as SignIn.
 func New(serverURL, token string, options ...Option) *Client {
-	c := &Client{serverURL: strings.TrimRight(serverURL, "/"), token: token}
+	c := &Client{serverURL: strings.TrimRight(serverURL, "/"), token: token, proxyFor: httpproxy.FromEnvironment().ProxyFunc()}
 	for _, option := range options {
 		option(c)
 	}
 	if c.http == nil {
-		c.http = newHTTPClient(c.dial, c.tlsConfig())
+		c.http = c.newHTTPClient()
 	}
 	bearer := connect.WithInterceptors(connect.UnaryInterceptorFunc(c.authorize))
 	c.Accounts = holdfastv1connect.NewAccountServiceClient(c.http, c.serverURL, bearer)
@@ -74,13 +76,14 @@ func New(serverURL, token string, options ...Option) *Client {
 // Close drops the API's idle connections. Connections from [Client.Pushes] are closed separately.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 
-func newHTTPClient(dial DialFunc, trust *tls.Config) *http.Client {
+func (c *Client) newHTTPClient() *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = transport.MaxIdleConns // There is only one host.
 	transport.ResponseHeaderTimeout = answerTimeout
-	transport.TLSClientConfig = trust
-	if dial != nil {
-		transport.DialContext, transport.Proxy = dial, nil
+	transport.TLSClientConfig = c.tlsConfig()
+	transport.Proxy = func(request *http.Request) (*url.URL, error) { return c.proxyFor(request.URL) }
+	if c.dial != nil {
+		transport.DialContext, transport.Proxy = c.dial, nil
 	}
 	return safe.Client(transport)
 }

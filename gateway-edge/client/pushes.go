@@ -62,6 +62,10 @@ func (c *Client) Pushes(options ...nats.Option) (*nats.Conn, error) {
 	}
 	if c.dial != nil {
 		defaults = append(defaults, nats.SetCustomDialer(natsDialer(c.dial)))
+	} else if via, err := c.proxyFor(server); err != nil {
+		return nil, err
+	} else if via != nil {
+		defaults = append(defaults, nats.SetCustomDialer(natsDialer(c.dialThrough(via))))
 	}
 	return nats.Connect(scheme+"://"+server.Host, append(defaults, options...)...)
 }
