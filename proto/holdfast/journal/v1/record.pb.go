@@ -195,6 +195,8 @@ type Event struct {
 	//	*Event_ChoreAdded
 	//	*Event_SweepStarted
 	//	*Event_ChoresDone
+	//	*Event_Health
+	//	*Event_Automation
 	Body          isEvent_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -694,6 +696,24 @@ func (x *Event) GetChoresDone() *ChoresDone {
 	return nil
 }
 
+func (x *Event) GetHealth() *HealthEvent {
+	if x != nil {
+		if x, ok := x.Body.(*Event_Health); ok {
+			return x.Health
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetAutomation() *AutomationEvent {
+	if x != nil {
+		if x, ok := x.Body.(*Event_Automation); ok {
+			return x.Automation
+		}
+	}
+	return nil
+}
+
 type isEvent_Body interface {
 	isEvent_Body()
 }
@@ -898,6 +918,14 @@ type Event_ChoresDone struct {
 	ChoresDone *ChoresDone `protobuf:"bytes,82,opt,name=chores_done,json=choresDone,proto3,oneof"`
 }
 
+type Event_Health struct {
+	Health *HealthEvent `protobuf:"bytes,90,opt,name=health,proto3,oneof"`
+}
+
+type Event_Automation struct {
+	Automation *AutomationEvent `protobuf:"bytes,100,opt,name=automation,proto3,oneof"`
+}
+
 func (*Event_MessageStored) isEvent_Body() {}
 
 func (*Event_Step) isEvent_Body() {}
@@ -998,6 +1026,10 @@ func (*Event_SweepStarted) isEvent_Body() {}
 
 func (*Event_ChoresDone) isEvent_Body() {}
 
+func (*Event_Health) isEvent_Body() {}
+
+func (*Event_Automation) isEvent_Body() {}
+
 // What one actor owes another. It is sent until the receiver has stored that it applied it.
 type Handoff struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1015,6 +1047,8 @@ type Handoff struct {
 	//	*Handoff_Leave
 	//	*Handoff_RenameMember
 	//	*Handoff_Chore
+	//	*Handoff_Health
+	//	*Handoff_Automation
 	Body          isHandoff_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1152,6 +1186,24 @@ func (x *Handoff) GetChore() *Chore {
 	return nil
 }
 
+func (x *Handoff) GetHealth() *HealthHandoff {
+	if x != nil {
+		if x, ok := x.Body.(*Handoff_Health); ok {
+			return x.Health
+		}
+	}
+	return nil
+}
+
+func (x *Handoff) GetAutomation() *AutomationHandoff {
+	if x != nil {
+		if x, ok := x.Body.(*Handoff_Automation); ok {
+			return x.Automation
+		}
+	}
+	return nil
+}
+
 type isHandoff_Body interface {
 	isHandoff_Body()
 }
@@ -1193,6 +1245,14 @@ type Handoff_Chore struct {
 	Chore *Chore `protobuf:"bytes,11,opt,name=chore,proto3,oneof"`
 }
 
+type Handoff_Health struct {
+	Health *HealthHandoff `protobuf:"bytes,12,opt,name=health,proto3,oneof"`
+}
+
+type Handoff_Automation struct {
+	Automation *AutomationHandoff `protobuf:"bytes,13,opt,name=automation,proto3,oneof"`
+}
+
 func (*Handoff_Queue) isHandoff_Body() {}
 
 func (*Handoff_Report) isHandoff_Body() {}
@@ -1210,6 +1270,10 @@ func (*Handoff_Leave) isHandoff_Body() {}
 func (*Handoff_RenameMember) isHandoff_Body() {}
 
 func (*Handoff_Chore) isHandoff_Body() {}
+
+func (*Handoff_Health) isHandoff_Body() {}
+
+func (*Handoff_Automation) isHandoff_Body() {}
 
 type Mark struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1399,7 +1463,7 @@ var File_holdfast_journal_v1_record_proto protoreflect.FileDescriptor
 
 const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"\n" +
-	" holdfast/journal/v1/record.proto\x12\x13holdfast.journal.v1\x1a!holdfast/journal/v1/account.proto\x1a#holdfast/journal/v1/connector.proto\x1a&holdfast/journal/v1/conversation.proto\x1a\x1fholdfast/journal/v1/inbox.proto\x1a!holdfast/journal/v1/janitor.proto\x1a\x1eholdfast/journal/v1/lane.proto\x1a&holdfast/journal/v1/organization.proto\x1a\x1eholdfast/journal/v1/text.proto\"\x9c\x03\n" +
+	" holdfast/journal/v1/record.proto\x12\x13holdfast.journal.v1\x1a!holdfast/journal/v1/account.proto\x1a$holdfast/journal/v1/automation.proto\x1a#holdfast/journal/v1/connector.proto\x1a&holdfast/journal/v1/conversation.proto\x1a holdfast/journal/v1/health.proto\x1a\x1fholdfast/journal/v1/inbox.proto\x1a!holdfast/journal/v1/janitor.proto\x1a\x1eholdfast/journal/v1/lane.proto\x1a&holdfast/journal/v1/organization.proto\x1a\x1eholdfast/journal/v1/text.proto\"\x9c\x03\n" +
 	"\x06Record\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\x04R\aversion\x12+\n" +
 	"\x11previous_sequence\x18\x02 \x01(\x04R\x10previousSequence\x122\n" +
@@ -1411,7 +1475,7 @@ const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"deadlineMs\x129\n" +
 	"\bsnapshot\x18\b \x01(\v2\x1d.holdfast.journal.v1.SnapshotR\bsnapshot\x12\x1d\n" +
 	"\n" +
-	"text_count\x18\t \x01(\rR\ttextCount\"\xcf\x1e\n" +
+	"text_count\x18\t \x01(\rR\ttextCount\"\xd3\x1f\n" +
 	"\x05Event\x12\x13\n" +
 	"\x05at_ms\x18\x01 \x01(\x03R\x04atMs\x12K\n" +
 	"\x0emessage_stored\x18\x02 \x01(\v2\".holdfast.journal.v1.MessageStoredH\x00R\rmessageStored\x12/\n" +
@@ -1467,8 +1531,12 @@ const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"choreAdded\x12H\n" +
 	"\rsweep_started\x18Q \x01(\v2!.holdfast.journal.v1.SweepStartedH\x00R\fsweepStarted\x12B\n" +
 	"\vchores_done\x18R \x01(\v2\x1f.holdfast.journal.v1.ChoresDoneH\x00R\n" +
-	"choresDoneB\x06\n" +
-	"\x04body\"\xfb\x04\n" +
+	"choresDone\x12:\n" +
+	"\x06health\x18Z \x01(\v2 .holdfast.journal.v1.HealthEventH\x00R\x06health\x12F\n" +
+	"\n" +
+	"automation\x18d \x01(\v2$.holdfast.journal.v1.AutomationEventH\x00R\n" +
+	"automationB\x06\n" +
+	"\x04body\"\x83\x06\n" +
 	"\aHandoff\x12\x0e\n" +
 	"\x02to\x18\x01 \x01(\tR\x02to\x12\x16\n" +
 	"\x06number\x18\x02 \x01(\x04R\x06number\x122\n" +
@@ -1481,7 +1549,11 @@ const file_holdfast_journal_v1_record_proto_rawDesc = "" +
 	"\x05leave\x18\t \x01(\v2&.holdfast.journal.v1.ChannelMembershipH\x00R\x05leave\x12I\n" +
 	"\rrename_member\x18\n" +
 	" \x01(\v2\".holdfast.journal.v1.MemberRenamedH\x00R\frenameMember\x122\n" +
-	"\x05chore\x18\v \x01(\v2\x1a.holdfast.journal.v1.ChoreH\x00R\x05choreB\x06\n" +
+	"\x05chore\x18\v \x01(\v2\x1a.holdfast.journal.v1.ChoreH\x00R\x05chore\x12<\n" +
+	"\x06health\x18\f \x01(\v2\".holdfast.journal.v1.HealthHandoffH\x00R\x06health\x12H\n" +
+	"\n" +
+	"automation\x18\r \x01(\v2&.holdfast.journal.v1.AutomationHandoffH\x00R\n" +
+	"automationB\x06\n" +
 	"\x04body\"2\n" +
 	"\x04Mark\x12\x12\n" +
 	"\x04peer\x18\x01 \x01(\tR\x04peer\x12\x16\n" +
@@ -1566,9 +1638,13 @@ var file_holdfast_journal_v1_record_proto_goTypes = []any{
 	(*Chore)(nil),                // 52: holdfast.journal.v1.Chore
 	(*SweepStarted)(nil),         // 53: holdfast.journal.v1.SweepStarted
 	(*ChoresDone)(nil),           // 54: holdfast.journal.v1.ChoresDone
-	(*NewAccount)(nil),           // 55: holdfast.journal.v1.NewAccount
-	(*NewOrganization)(nil),      // 56: holdfast.journal.v1.NewOrganization
-	(*Text)(nil),                 // 57: holdfast.journal.v1.Text
+	(*HealthEvent)(nil),          // 55: holdfast.journal.v1.HealthEvent
+	(*AutomationEvent)(nil),      // 56: holdfast.journal.v1.AutomationEvent
+	(*NewAccount)(nil),           // 57: holdfast.journal.v1.NewAccount
+	(*NewOrganization)(nil),      // 58: holdfast.journal.v1.NewOrganization
+	(*HealthHandoff)(nil),        // 59: holdfast.journal.v1.HealthHandoff
+	(*AutomationHandoff)(nil),    // 60: holdfast.journal.v1.AutomationHandoff
+	(*Text)(nil),                 // 61: holdfast.journal.v1.Text
 }
 var file_holdfast_journal_v1_record_proto_depIdxs = []int32{
 	1,  // 0: holdfast.journal.v1.Record.events:type_name -> holdfast.journal.v1.Event
@@ -1626,26 +1702,30 @@ var file_holdfast_journal_v1_record_proto_depIdxs = []int32{
 	52, // 52: holdfast.journal.v1.Event.chore_added:type_name -> holdfast.journal.v1.Chore
 	53, // 53: holdfast.journal.v1.Event.sweep_started:type_name -> holdfast.journal.v1.SweepStarted
 	54, // 54: holdfast.journal.v1.Event.chores_done:type_name -> holdfast.journal.v1.ChoresDone
-	8,  // 55: holdfast.journal.v1.Handoff.queue:type_name -> holdfast.journal.v1.Route
-	7,  // 56: holdfast.journal.v1.Handoff.report:type_name -> holdfast.journal.v1.Step
-	55, // 57: holdfast.journal.v1.Handoff.create_account:type_name -> holdfast.journal.v1.NewAccount
-	56, // 58: holdfast.journal.v1.Handoff.create_organization:type_name -> holdfast.journal.v1.NewOrganization
-	29, // 59: holdfast.journal.v1.Handoff.hand_over:type_name -> holdfast.journal.v1.Handover
-	10, // 60: holdfast.journal.v1.Handoff.open:type_name -> holdfast.journal.v1.Conversation
-	13, // 61: holdfast.journal.v1.Handoff.leave:type_name -> holdfast.journal.v1.ChannelMembership
-	42, // 62: holdfast.journal.v1.Handoff.rename_member:type_name -> holdfast.journal.v1.MemberRenamed
-	52, // 63: holdfast.journal.v1.Handoff.chore:type_name -> holdfast.journal.v1.Chore
-	2,  // 64: holdfast.journal.v1.Snapshot.owed:type_name -> holdfast.journal.v1.Handoff
-	3,  // 65: holdfast.journal.v1.Snapshot.applied:type_name -> holdfast.journal.v1.Mark
-	3,  // 66: holdfast.journal.v1.Snapshot.issued:type_name -> holdfast.journal.v1.Mark
-	1,  // 67: holdfast.journal.v1.Decision.events:type_name -> holdfast.journal.v1.Event
-	2,  // 68: holdfast.journal.v1.Decision.handoffs:type_name -> holdfast.journal.v1.Handoff
-	57, // 69: holdfast.journal.v1.Decision.texts:type_name -> holdfast.journal.v1.Text
-	70, // [70:70] is the sub-list for method output_type
-	70, // [70:70] is the sub-list for method input_type
-	70, // [70:70] is the sub-list for extension type_name
-	70, // [70:70] is the sub-list for extension extendee
-	0,  // [0:70] is the sub-list for field type_name
+	55, // 55: holdfast.journal.v1.Event.health:type_name -> holdfast.journal.v1.HealthEvent
+	56, // 56: holdfast.journal.v1.Event.automation:type_name -> holdfast.journal.v1.AutomationEvent
+	8,  // 57: holdfast.journal.v1.Handoff.queue:type_name -> holdfast.journal.v1.Route
+	7,  // 58: holdfast.journal.v1.Handoff.report:type_name -> holdfast.journal.v1.Step
+	57, // 59: holdfast.journal.v1.Handoff.create_account:type_name -> holdfast.journal.v1.NewAccount
+	58, // 60: holdfast.journal.v1.Handoff.create_organization:type_name -> holdfast.journal.v1.NewOrganization
+	29, // 61: holdfast.journal.v1.Handoff.hand_over:type_name -> holdfast.journal.v1.Handover
+	10, // 62: holdfast.journal.v1.Handoff.open:type_name -> holdfast.journal.v1.Conversation
+	13, // 63: holdfast.journal.v1.Handoff.leave:type_name -> holdfast.journal.v1.ChannelMembership
+	42, // 64: holdfast.journal.v1.Handoff.rename_member:type_name -> holdfast.journal.v1.MemberRenamed
+	52, // 65: holdfast.journal.v1.Handoff.chore:type_name -> holdfast.journal.v1.Chore
+	59, // 66: holdfast.journal.v1.Handoff.health:type_name -> holdfast.journal.v1.HealthHandoff
+	60, // 67: holdfast.journal.v1.Handoff.automation:type_name -> holdfast.journal.v1.AutomationHandoff
+	2,  // 68: holdfast.journal.v1.Snapshot.owed:type_name -> holdfast.journal.v1.Handoff
+	3,  // 69: holdfast.journal.v1.Snapshot.applied:type_name -> holdfast.journal.v1.Mark
+	3,  // 70: holdfast.journal.v1.Snapshot.issued:type_name -> holdfast.journal.v1.Mark
+	1,  // 71: holdfast.journal.v1.Decision.events:type_name -> holdfast.journal.v1.Event
+	2,  // 72: holdfast.journal.v1.Decision.handoffs:type_name -> holdfast.journal.v1.Handoff
+	61, // 73: holdfast.journal.v1.Decision.texts:type_name -> holdfast.journal.v1.Text
+	74, // [74:74] is the sub-list for method output_type
+	74, // [74:74] is the sub-list for method input_type
+	74, // [74:74] is the sub-list for extension type_name
+	74, // [74:74] is the sub-list for extension extendee
+	0,  // [0:74] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_journal_v1_record_proto_init() }
@@ -1654,8 +1734,10 @@ func file_holdfast_journal_v1_record_proto_init() {
 		return
 	}
 	file_holdfast_journal_v1_account_proto_init()
+	file_holdfast_journal_v1_automation_proto_init()
 	file_holdfast_journal_v1_connector_proto_init()
 	file_holdfast_journal_v1_conversation_proto_init()
+	file_holdfast_journal_v1_health_proto_init()
 	file_holdfast_journal_v1_inbox_proto_init()
 	file_holdfast_journal_v1_janitor_proto_init()
 	file_holdfast_journal_v1_lane_proto_init()
@@ -1712,6 +1794,8 @@ func file_holdfast_journal_v1_record_proto_init() {
 		(*Event_ChoreAdded)(nil),
 		(*Event_SweepStarted)(nil),
 		(*Event_ChoresDone)(nil),
+		(*Event_Health)(nil),
+		(*Event_Automation)(nil),
 	}
 	file_holdfast_journal_v1_record_proto_msgTypes[2].OneofWrappers = []any{
 		(*Handoff_Queue)(nil),
@@ -1723,6 +1807,8 @@ func file_holdfast_journal_v1_record_proto_init() {
 		(*Handoff_Leave)(nil),
 		(*Handoff_RenameMember)(nil),
 		(*Handoff_Chore)(nil),
+		(*Handoff_Health)(nil),
+		(*Handoff_Automation)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
