@@ -45,3 +45,50 @@ func TestRules(t *testing.T) {
 		})
 	}
 }
+
+func TestAProofThatWasUndoneMeanwhileIsRefused(t *testing.T) {
+	var (
+		identity = &journalv1.Identity{Issuer: "https://id.example", Subject: "1"}
+		token    = &journalv1.Token{Id: "new"}
+		link     = account.Link{CheckedHash: "hash", Identity: identity}
+		signInAs = account.SignInAs{Identity: identity, Token: token}
+		issue    = account.IssueReset{Hash: []byte("code")}
+		reset    = account.ResetPassword{Hash: []byte("code"), NewHash: "newer", Token: token}
+		change   = account.ChangePassword{ByTokenID: "first", CheckedHash: "hash", NewHash: "newer"}
+		remove   = account.Delete{ByTokenID: "first", CheckedHash: "hash"}
+	)
+	for name, tc := range map[string]struct {
+		given   []any
+		when    any
+		refusal error
+	}{
+		"a linked identity signs in":         {[]any{link}, signInAs, nil},
+		"its subject at another issuer":      {[]any{link}, account.SignInAs{Identity: &journalv1.Identity{Subject: "1"}}, account.ErrNotFound},
+		"an identity, after a new password":  {[]any{link, change}, signInAs, account.ErrNotFound},
+		"an identity, after a reset":         {[]any{link, issue, reset}, signInAs, account.ErrNotFound},
+		"a link, after a reset":              {[]any{issue, reset}, link, account.ErrPassword},
+		"a reset, after a new password":      {[]any{issue, change}, reset, account.ErrReset},
+		"a reset, twice":                     {[]any{issue, reset}, reset, account.ErrReset},
+		"a deletion, after a new password":   {[]any{change}, remove, account.ErrToken},
+		"a new name, after a reset":          {[]any{issue, reset}, account.Rename{ByTokenID: "first"}, account.ErrToken},
+		"a reset link for a deleted account": {[]any{remove}, issue, account.ErrNotFound},
+		"no password, for a deleted account": {[]any{remove}, account.SignIn{Token: token}, account.ErrPassword},
+		"the identity of a deleted account":  {[]any{link, remove}, signInAs, account.ErrNotFound},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := &journalv1.Account{Profile: &journalv1.Profile{PasswordHash: "hash"}, Tokens: []*journalv1.Token{{Id: "first"}}}
+			for _, command := range tc.given {
+				decision, err := account.Decide(a, command, time.Unix(1, 0))
+				if err != nil {
+					t.Fatal(err)
+				}
+				for _, event := range decision.Events {
+					a = account.Evolve(a, event)
+				}
+			}
+			if _, err := account.Decide(a, tc.when, time.Unix(2, 0)); !errors.Is(err, tc.refusal) {
+				t.Errorf("got %v, want %v", err, tc.refusal)
+			}
+		})
+	}
+}

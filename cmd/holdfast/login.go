@@ -6,7 +6,9 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/holdfast-chat/holdfast/gateway-edge/client"
 	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
+	"github.com/holdfast-chat/holdfast/gateway-edge/sso"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
@@ -16,6 +18,7 @@ const signInMarker = "/signin#token="
 type loginCommand struct {
 	Link string `arg:"" optional:"" help:"A sign-in link, instead of an e-mail address and password."`
 	sessionFlags
+	SSO      bool   `name:"sso" overrules:"token,email" help:"Sign in through the server's single sign-on, with a browser on this machine."`
 	Email    string `placeholder:"ADDRESS" help:"Your e-mail address."`
 	Password string `placeholder:"PASSWORD" help:"Your password. Without it, a hidden prompt or standard input gives it."`
 }
@@ -36,13 +39,13 @@ func (c *loginCommand) Run(ctx context.Context, console *console) error {
 	return console.print("Signed in to %s as %s <%s>.", session.Server, session.self.GetName(), session.self.GetEmail())
 }
 
-// prove gets a token from the link, the password or --token, whichever was given.
+// prove gets a token from the link, the password, a browser or --token, whichever was given.
 func (c *loginCommand) prove(ctx context.Context, console *console) (login credentials, err error) {
 	if c.Link != "" {
 		login, err = parseSignInLink(c.Link)
 		return login.trusting(c.CAFile), err
 	}
-	if c.Token != "" && c.Email == "" {
+	if c.Token != "" && c.Email == "" && !c.SSO {
 		return c.login()
 	}
 	if login.Server, err = c.address(); err != nil {
@@ -54,6 +57,10 @@ func (c *loginCommand) prove(ctx context.Context, console *console) (login crede
 		return login, err
 	}
 	defer api.Close()
+	if c.SSO {
+		login.Token, err = tokenFromBrowser(ctx, api, console)
+		return login, err
+	}
 	if err := console.require(ctx, &c.Email, "email", "E-mail address at "+login.Server); err != nil {
 		return login, err
 	}
@@ -65,6 +72,19 @@ func (c *loginCommand) prove(ctx context.Context, console *console) (login crede
 	signedIn, err := api.Accounts.SignIn(ctx, &holdfastv1.SignInRequest{Email: c.Email, Password: c.Password})
 	login.Token = signedIn.GetToken()
 	return login, safe.ExplainTrust(err)
+}
+
+func tokenFromBrowser(ctx context.Context, api *client.Client, console *console) (string, error) {
+	server, err := api.Accounts.GetServer(ctx, &holdfastv1.GetServerRequest{})
+	if err != nil {
+		return "", safe.ExplainTrust(err)
+	} else if server.GetSsoName() == "" {
+		return "", errors.New("this server has no single sign-on; leave out --sso")
+	}
+	return sso.AwaitToken(ctx, server.GetPublicUrl(), func(address string) {
+		console.note("To sign in with %s, open this in a browser on this machine:\n\n  %s\n\n"+
+			"If it has none, create a token in the app's settings, and give that to `holdfast login` in HOLDFAST_TOKEN.", server.GetSsoName(), address)
+	})
 }
 
 func (c credentials) signInLink() string {

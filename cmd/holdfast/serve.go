@@ -44,6 +44,8 @@ type serveCommand struct {
 	TLSKey        string `group:"HTTPS" type:"existingfile" placeholder:"FILE" help:"Private key (PEM) of that certificate."`
 	BehindProxy   bool   `group:"HTTPS" help:"A reverse proxy ends TLS and sets X-Forwarded-For."`
 
+	SSO ssoFlags `embed:"" prefix:"sso-" group:"Single sign-on"`
+
 	AckTimeout   time.Duration `group:"Delivery" default:"${ackTimeout}" help:"Wait for an acknowledgment after each offer."`
 	Offers       int32         `group:"Delivery" default:"${offers}" help:"Offers before a delivery fails."`
 	ReplyTimeout time.Duration `group:"Delivery" default:"${replyTimeout}" help:"How long a turn may go without progress."`
@@ -70,10 +72,14 @@ func (c *serveCommand) Run(ctx context.Context, log zerolog.Logger, console *con
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
+	signOn, err := c.SSO.config()
+	if err != nil {
+		return err
+	}
 	running, err := server.Start(ctx, server.Config{
 		DataDir: c.Data, Listen: c.Listen, PublicURL: c.PublicURL, SetupToken: c.SetupToken,
 		TLSCert: c.TLSCert, TLSKey: c.TLSKey, BehindProxy: c.BehindProxy, Log: log,
-		PrivateCA: c.PrivateCA, ACME: c.ACME,
+		PrivateCA: c.PrivateCA, ACME: c.ACME, SSO: signOn,
 		ACMEService: certs.ACMEService{Directory: c.ACMEDirectory, CAFile: c.ACMECAFile, Email: c.ACMEEmail},
 		Settings: service.Settings{
 			Lane:       lane.Timings{AckTimeout: c.AckTimeout, OffersMax: c.Offers, ReplyTimeout: c.ReplyTimeout},

@@ -5,6 +5,7 @@ import (
 
 	"connectrpc.com/connect"
 
+	"github.com/holdfast-chat/holdfast/gateway-edge/httpx"
 	"github.com/holdfast-chat/holdfast/gateway-edge/session"
 	v1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
@@ -14,15 +15,17 @@ func (h handlers) Setup(ctx context.Context, r *v1.SetupRequest) (*v1.SetupRespo
 }
 
 func (h handlers) SignIn(ctx context.Context, r *v1.SignInRequest) (*v1.SignInResponse, error) {
-	return h.s.SignIn(ctx, callerOf(ctx).peer, r)
+	c := callerOf(ctx)
+	return h.s.SignIn(ctx, c.peer, h.signOn.Unlinked(c.header), r)
 }
 
 func (h handlers) AcceptInvite(ctx context.Context, r *v1.AcceptInviteRequest) (*v1.AcceptInviteResponse, error) {
 	c := callerOf(ctx)
-	if c.token == "" || r.Email != "" || r.Password != "" {
+	token := httpx.Bearer(c.header)
+	if token == "" || r.Email != "" || r.Password != "" {
 		return h.s.AcceptInvite(ctx, c.peer, r)
 	}
-	person, err := h.s.Authenticate(ctx, c.token)
+	person, err := h.s.Authenticate(ctx, token)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/holdfast-chat/holdfast/gateway-edge/httpx"
 	"github.com/holdfast-chat/holdfast/gateway-edge/service"
+	"github.com/holdfast-chat/holdfast/gateway-edge/sso"
 	"github.com/holdfast-chat/holdfast/proto/holdfast/v1/holdfastv1connect"
 )
 
@@ -30,17 +31,19 @@ var public = map[string]bool{
 
 // handlers passes each public method, with its caller, to the service.
 type handlers struct {
-	s *service.Service
+	s      *service.Service
+	signOn *sso.SignOn
 }
 
 type callerKey struct{}
 
-// caller is who made a call: a peer and an unchecked token for a public method, and otherwise a person,
+// caller is who made a call: a peer and their headers for a public method, and otherwise a person,
 // who is also a member if the call names an organization.
 type caller struct {
-	peer, token string
-	person      service.Person
-	member      service.Member
+	peer   string
+	header http.Header
+	person service.Person
+	member service.Member
 }
 
 func callerOf(ctx context.Context) caller {
@@ -49,9 +52,9 @@ func callerOf(ctx context.Context) caller {
 }
 
 // Mount adds the public API to mux.
-func Mount(mux *http.ServeMux, s *service.Service, log zerolog.Logger) {
+func Mount(mux *http.ServeMux, s *service.Service, signOn *sso.SignOn, log zerolog.Logger) {
 	options := handlerOptions(log, authenticate(s))
-	mux.Handle(holdfastv1connect.NewAccountServiceHandler(handlers{s: s}, options))
+	mux.Handle(holdfastv1connect.NewAccountServiceHandler(handlers{s, signOn}, options))
 	mux.Handle(holdfastv1connect.NewConnectorServiceHandler(handlers{s: s}, options))
 	mux.Handle(holdfastv1connect.NewOrganizationServiceHandler(handlers{s: s}, options))
 	mux.Handle(holdfastv1connect.NewProjectServiceHandler(handlers{s: s}, options))
@@ -79,7 +82,7 @@ func authenticate(s *service.Service) connect.UnaryInterceptorFunc {
 				err error
 			)
 			if public[request.Spec().Procedure] {
-				c.peer, c.token = httpx.Peer(request.Peer().Addr), httpx.Bearer(request.Header())
+				c.peer, c.header = httpx.Peer(request.Peer().Addr), request.Header()
 			} else {
 				c.person, err = s.Authenticate(ctx, httpx.Bearer(request.Header()))
 			}

@@ -99,9 +99,13 @@ func (s *Service) signIn(ctx context.Context, userID string, checked *journalv1.
 	return token, s.changeAccount(ctx, userID, account.SignIn{CheckedHash: checked.PasswordHash, Token: stored})
 }
 
-// SignIn trades an e-mail address and a password for a token. from is the caller's network address.
-func (s *Service) SignIn(ctx context.Context, from string, request *holdfastv1.SignInRequest) (*holdfastv1.SignInResponse, error) {
+// SignIn trades an e-mail address and a password for a token. from is the caller's network address, and
+// unlinked is an identity that they have just proved, if any.
+func (s *Service) SignIn(ctx context.Context, from string, unlinked Vouched, request *holdfastv1.SignInRequest) (*holdfastv1.SignInResponse, error) {
 	userID, profile, err := s.provePassword(ctx, from, request.Email, request.Password)
+	if err == nil {
+		err = s.link(ctx, userID, profile, unlinked)
+	}
 	if err != nil {
 		return nil, err
 	}

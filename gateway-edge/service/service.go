@@ -67,6 +67,8 @@ type Service struct {
 	uploads   *limiter
 	hashing   chan struct{}
 	passwords passwordGuard
+	// linking has one slot, so that no identity is given to two accounts.
+	linking chan struct{}
 	// storing has a lock for each file that is being stored, and sweeping for each organization being swept.
 	storing, sweeping sync.Map
 	sweeps            chan struct{}
@@ -92,6 +94,7 @@ func New(config Config) *Service {
 		sweeps:    make(chan struct{}, sweepsAtOnce),
 		hashing:   make(chan struct{}, hashesAtOnce),
 		passwords: newPasswordGuard(),
+		linking:   make(chan struct{}, 1),
 		gateways:  map[string]*Gateway{},
 	}
 	s.turns, _ = lru.New[string, *turn](turnsCachedMax) // Fails only for a size below one.

@@ -22,7 +22,7 @@ func NewSite(publicURL string) (Site, error) {
 }
 
 // URL gives the public URL.
-func (s Site) URL() url.URL { return *s.public }
+func (s Site) URL() *url.URL { return new(*s.public) }
 
 // SameOrigin reports whether a browser says that one of this site's own pages made a request.
 func (s Site) SameOrigin(r *http.Request) bool {

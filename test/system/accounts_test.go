@@ -238,6 +238,34 @@ func TestADeletedAccountLeavesEverythingAndFreesItsAddress(t *testing.T) {
 	})
 }
 
+func TestAddressesOutlastTheRecordsThatOwedTheirAccounts(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.keepFor(&v1.Retention{Days: 30})
+		w.wantNone(w.deleteAccount(w.join("gone", v1.Role_ROLE_MEMBER), password))
+		w.wantNone(w.deleteAccount(w.join("omar", v1.Role_ROLE_MEMBER), password))
+		omar := must(w.accept(w.invite(0).Code, "omar", chosenPassword))(w.t)
+		for range 40 { // Enough for a snapshot.
+			w.invite(0)
+		}
+		w.send(w.channels()["general"], "something to expire")
+		w.away(400 * day)
+		for _, entry := range w.journal() {
+			for _, handoff := range entry.Record.Handoffs {
+				if handoff.GetCreateAccount() != nil && strings.HasPrefix(entry.Address, w.org) {
+					w.t.Errorf("the record that owed %s was not trimmed", handoff.To)
+				}
+			}
+		}
+		w.restartWithoutReadModel()
+		if got := must(w.api.Accounts.SignIn(w.ctx(), &v1.SignInRequest{Email: "omar@example.org", Password: chosenPassword}))(w.t); got.UserId != omar.UserId {
+			w.t.Errorf("the address leads to %s", got.UserId)
+		}
+		_, err := w.operatorReset("gone")
+		wantRefusal(w.t, err, connect.CodeNotFound, "no account")
+		w.wantNone(w.spendReset(must(w.ownerReset(omar.UserId))(w.t).Code))
+	})
+}
+
 func TestADeletionThatWasCutShortIsFinishedByARepeat(t *testing.T) {
 	inWorld(t, func(w *world) {
 		omar, other := w.join("omar", v1.Role_ROLE_MEMBER), w.foundOrganization(w.person(w.token, w.user), "More")

@@ -14,6 +14,7 @@ import (
 	"github.com/holdfast-chat/holdfast/gateway-edge/certs"
 	"github.com/holdfast-chat/holdfast/gateway-edge/safe"
 	"github.com/holdfast-chat/holdfast/gateway-edge/service"
+	"github.com/holdfast-chat/holdfast/gateway-edge/sso"
 )
 
 // What a server uses unless it is told otherwise.
@@ -37,6 +38,7 @@ type Config struct {
 	ACMEService     certs.ACMEService
 	// BehindProxy declares that a reverse proxy ends TLS and names each caller in X-Forwarded-For.
 	BehindProxy bool
+	SSO         sso.Config
 	Settings    service.Settings
 	Log         zerolog.Logger
 
@@ -67,5 +69,5 @@ func (c Config) check() error {
 	case !semver.IsValid("v" + settings.PluginFloor):
 		return fmt.Errorf("--plugin-floor is %q; give a version such as 1.20.0", settings.PluginFloor)
 	}
-	return nil
+	return c.SSO.Check()
 }

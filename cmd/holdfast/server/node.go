@@ -17,6 +17,7 @@ import (
 	"github.com/holdfast-chat/holdfast/gateway-edge/service"
 	"github.com/holdfast-chat/holdfast/gateway-edge/session"
 	"github.com/holdfast-chat/holdfast/gateway-edge/socket"
+	"github.com/holdfast-chat/holdfast/gateway-edge/sso"
 	"github.com/holdfast-chat/holdfast/gateway-edge/web"
 	"github.com/holdfast-chat/holdfast/projections"
 	"github.com/holdfast-chat/holdfast/streams"
@@ -79,7 +80,7 @@ func (n *Node) open(ctx context.Context, config Config) error {
 	n.actors = runtime.New(runtime.Config{Journal: store.Journal, ReadModel: model, Log: log, Damaged: n.fail})
 	n.service = service.New(service.Config{
 		Settings: config.Settings, Model: model, Epoch: store.Epoch, SetupToken: config.SetupToken, PublicURL: config.PublicURL, Log: log,
-		Runtime: n.actors, Journal: store.Journal, Files: uploads, TokensRevoked: broker.Recheck,
+		Runtime: n.actors, Journal: store.Journal, Files: uploads, TokensRevoked: broker.Recheck, SSOName: config.SSO.DisplayName(),
 	})
 	n.onClose(n.service.Close)
 	api.MountOperator(n.Operator, n.service, config.PublicURL, log)
@@ -105,9 +106,14 @@ func (n *Node) open(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
+	signOn, err := sso.New(config.SSO, site, n.service, log)
+	if err != nil {
+		return err
+	}
 	mux := http.NewServeMux()
 	n.Public = site.Authorize(mux)
 	site.Mount(mux, n.service, log)
+	signOn.Mount(mux)
 	sockets := socket.New(n.service, log)
 	n.onClose(sockets.Close)
 	sockets.Mount(mux)
@@ -115,7 +121,7 @@ func (n *Node) open(ctx context.Context, config Config) error {
 		person, err := n.service.Authenticate(ctx, token)
 		return person.UserID, err
 	})
-	api.Mount(mux, n.service, log)
+	api.Mount(mux, n.service, signOn, log)
 	files.Mount(mux, n.service, log)
 	web.Mount(mux, n.service, config.PublicURL, log)
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ready\n")) })
