@@ -2,6 +2,9 @@ version: "3"
 
 set: [errexit, pipefail]
 
+vars:
+  APP: gateway-edge/web/app
+
 tasks:
   default:
     silent: true
@@ -14,14 +17,28 @@ tasks:
       - task: test:race
       - task: lint
       - task: fresh
+      - task: test:app
+      - task: test:browser
 
   test:
-    desc: Run every test
+    desc: Run every Go test
     cmd: go test {{.CLI_ARGS}} ./...
 
   test:race:
-    desc: Run every test under the race detector
+    desc: Run every Go test under the race detector
     cmd: go test -race {{.CLI_ARGS}} ./...
+
+  test:app:
+    desc: Run the web app's unit tests
+    deps: [{task: packages, vars: {IN: "{{.APP}}"}}]
+    dir: "{{.APP}}"
+    cmd: npm test -- {{.CLI_ARGS}}
+
+  test:browser:
+    desc: Drive the web app in Chromium against the real binary
+    deps: [{task: packages, vars: {IN: test/browser}}]
+    dir: test/browser
+    cmd: npx playwright test --project=tests {{.CLI_ARGS}}
 
   test:faults:
     desc: Kill, restart and damage real processes, and check that nothing is lost
@@ -44,23 +61,45 @@ tasks:
       done
 
   lint:
-    desc: Lint the Go code and the protobuf schemas, and check their format
+    desc: Lint the Go, protobuf and TypeScript, and check their format and types
+    deps: [{task: packages, vars: {IN: "{{.APP}}"}}]
     cmds:
       - .ci/install-tools golangci-lint buf
       - .tools/golangci-lint run {{.CLI_ARGS}}
       - .tools/buf lint
       - .tools/buf format --diff --exit-code
+      - npm run --prefix {{.APP}} lint
 
   generate:
-    desc: Format the protobuf schemas and generate their Go code
+    desc: Format the protobuf schemas, generate their Go and TypeScript, and build the web app
+    deps: [{task: packages, vars: {IN: "{{.APP}}"}}]
     cmds:
       - .ci/install-tools buf protoc-gen-go protoc-gen-connect-go
       - .tools/buf format --write
       - find proto \( -name '*.pb.go' -o -name '*.connect.go' \) -delete
       - PATH="$PWD/.tools:$PATH" buf generate
+      - .tools/buf generate --template {{.APP}}/buf.gen.yaml
+      - task: app
+
+  app:
+    desc: Build the web app into the bundle that the binary embeds
+    deps: [{task: packages, vars: {IN: "{{.APP}}"}}]
+    dir: "{{.APP}}"
+    cmd: npm run build
+
+  packages:
+    internal: true
+    label: packages in {{.IN}}
+    run: when_changed
+    dir: "{{.IN}}"
+    status: [cmp -s package-lock.json node_modules/.installed]
+    cmds:
+      - npm ci --ignore-scripts
+      - cp package-lock.json node_modules/.installed
 
   fresh:
-    desc: Check that generated code and go.mod are up to date, and change neither
+    desc: Check that generated code, the bundle and go.mod are up to date, and change none of them
+    deps: [{task: packages, vars: {IN: "{{.APP}}"}}]
     cmds:
       - .ci/install-tools buf protoc-gen-go protoc-gen-connect-go
       - |
@@ -68,7 +107,15 @@ tasks:
         trap 'rm -rf "$generated"' EXIT
         PATH="$PWD/.tools:$PATH" buf generate --output "$generated"
         diff -ru --exclude '*.proto' proto "$generated/proto" || { echo 'Generated code is stale: run "task generate".'; exit 1; }
+        .tools/buf generate --template {{.APP}}/buf.gen.yaml --output "$generated"
+        diff -ru {{.APP}}/src/gen "$generated/{{.APP}}/src/gen" || { echo 'The generated client is stale: run "task generate".'; exit 1; }
+        npm run --prefix {{.APP}} build -- --outDir "$generated/bundle" --logLevel warn
+        diff -rq gateway-edge/web/bundle "$generated/bundle" || { echo 'The bundle is stale: run "task app".'; exit 1; }
       - go mod tidy -diff
+      - |
+        if grep -l '"resolved"' {{.APP}}/package-lock.json test/browser/package-lock.json; then
+          echo 'A lock file names a registry.'; exit 1
+        fi
 
   dist:
     desc: Build a static binary for each of PLATFORMS into dist/
@@ -83,3 +130,15 @@ tasks:
   bench:
     desc: Measure durable turns per second against the same commits in PostgreSQL
     cmd: go run ./test/bench {{.CLI_ARGS}}
+
+  bench:app:
+    desc: Measure the web app on channels of 100 and 100,000 messages
+    deps: [{task: packages, vars: {IN: test/browser}}]
+    dir: test/browser
+    cmd: npx playwright test --project=bench
+
+  screenshots:
+    desc: Picture every screen, wide and narrow, light and dark, into test/browser/results
+    deps: [{task: packages, vars: {IN: test/browser}}]
+    dir: test/browser
+    cmd: npx playwright test --project=screenshots {{.CLI_ARGS}}

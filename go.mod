@@ -2,6 +2,9 @@ module github.com/holdfast-chat/holdfast
 
 go 1.26.8
 
+// npm packages may hold Go files.
+ignore node_modules
+
 require (
 	connectrpc.com/connect v1.21.1
 	github.com/BurntSushi/toml v1.6.0

@@ -13,24 +13,22 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/holdfast-chat/holdfast/cmd/holdfast/server"
-	"github.com/holdfast-chat/holdfast/gateway-edge/connector"
+
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 	"github.com/holdfast-chat/holdfast/streams"
 )
 
-const (
-	demoLoginFile   = "demo.json" // Also marks the folder as a demo's.
-	demoGatewayName = "Scripted demo"
-)
+const demoLoginFile = "demo.json" // Also marks the folder as a demo's.
 
 const demoWelcome = `The Holdfast demo is running at %s, with its data in %s.
-Its agents are scripted, not AI: Echo answers, Sloth takes its time, and Gremlin fails.
+Its agents are scripted, not AI: Echo and Scout answer, Sloth takes its time,
+Gremlin fails until you retry, and Nomad's Gateway goes away and comes back.
 
-Sign-in link, for holdfast login:
+Open this sign-in link in a browser, or give it to holdfast login:
 
   %s
 
-Or leave your saved login alone, and try this in another terminal:
+To leave your saved login alone, try this in another terminal:
 
   export HOLDFAST_SERVER=%s HOLDFAST_TOKEN=%s
   holdfast agents
@@ -80,9 +78,10 @@ func (c *demoCommand) Run(ctx context.Context, log zerolog.Logger, console *cons
 func (c *demoCommand) play(
 	ctx context.Context, parts *errgroup.Group, log zerolog.Logger, console *console, address string, login credentials,
 ) (err error) {
-	if login.Token == "" {
+	isNew := login.Token == ""
+	if isNew {
 		if login, err = setUpLocally(ctx, c.Data, log, &holdfastv1.SetupRequest{
-			Email: "demo@example.com", Password: rand.Text(), Name: "Demo Owner", OrganizationName: "Demo Team",
+			Email: "sam@example.com", Password: rand.Text(), Name: demoOwner, OrganizationName: "Demo Team",
 		}); err != nil {
 			return err
 		}
@@ -97,29 +96,29 @@ func (c *demoCommand) play(
 	}
 	defer session.Close()
 
-	// A kept demo renews its Gateway, since the address may be new.
-	pairing := &holdfastv1.CreateSetupCodeRequest{OrganizationId: session.OrganizationID}
-	if pairing.ConnectorId, err = session.gatewayID(ctx, demoGatewayName); errors.Is(err, errUnknownName) {
-		pairing.Name = demoGatewayName
-	} else if err != nil {
-		return err
-	}
-	code, err := session.Connectors.CreateSetupCode(ctx, pairing)
+	agentCount, err := startScriptedGateways(ctx, parts, session, c.Data, log)
 	if err != nil {
 		return err
 	}
-	if log.GetLevel() > zerolog.DebugLevel {
-		log = zerolog.Nop() // Gremlin's scripted failures would look like real faults.
+	if err := awaitSample(ctx, func() (bool, error) {
+		agents, err := session.agents(ctx)
+		return len(agents) >= agentCount, err
+	}); err != nil {
+		return err
 	}
-	parts.Go(func() error {
-		return connector.Run(ctx, connector.Config{
-			Server: address, SetupCode: code.GetCode(), StateDir: filepath.Join(c.Data, "demo-gateway"),
-			Agents: scriptedAgents, Version: version(), Log: log,
-		})
-	})
-	lastMessageID, err := writeSampleHistory(ctx, session)
+	if isNew {
+		if err := writeSampleTeam(ctx, session); err != nil {
+			return err
+		}
+	}
+	echo, err := session.address(ctx, "Echo")
 	if err != nil {
 		return err
 	}
-	return console.print(demoWelcome, address, c.Data, login.signInLink(), shellWord(address), shellWord(login.Token), lastMessageID)
+	// Its client id makes a kept demo find it again.
+	sample, err := session.send(ctx, echo.conversationID, "demo", "What happens to a message while your Gateway is offline?")
+	if err != nil {
+		return err
+	}
+	return console.print(demoWelcome, address, c.Data, login.signInLink(), shellWord(address), shellWord(login.Token), sample.GetId())
 }

@@ -2,23 +2,113 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"errors"
+	"path/filepath"
+	"sync"
 	"time"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/holdfast-chat/holdfast/gateway-edge/connector"
 	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
+	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
 const (
-	slothStepTime     = time.Second
-	announcementDelay = 20 * time.Millisecond
+	slothStepTime = time.Second
+	// Nomad's Gateway leaves this long after each answer, and stays away for nomadAbsence.
+	nomadFarewell = 300 * time.Millisecond
+	nomadAbsence  = 20 * time.Second
 )
 
-var scriptedAgents = []connector.Agent{
-	{Name: "Echo", Handler: connector.HandlerFunc(func(_ context.Context, turn *connector.Turn) (string, error) {
+const scoutReport = `Checkout is the only one over its budget.
+
+| Endpoint | p95 before | p95 now | Budget |
+|---|--:|--:|--:|
+| ~/search~ | 182 ms | 141 ms | 200 ms |
+| ~/checkout~ | 310 ms | **468 ms** | 400 ms |
+
+It looks orders up by customer, with no index. This adds one:
+
+~~~sql
+CREATE INDEX CONCURRENTLY orders_by_customer ON orders (customer_id, created_at DESC);
+~~~
+
+_I am a script, and this is the only report that I know._`
+
+// startScriptedGateways runs the demo's two Gateways among parts, and gives how many agents they have.
+func startScriptedGateways(ctx context.Context, parts *errgroup.Group, owner *session, dataDir string, log zerolog.Logger) (int, error) {
+	if log.GetLevel() > zerolog.DebugLevel {
+		log = zerolog.Nop() // Scripted failures would look like real faults.
+	}
+	pair := func(name, folder string, agents ...connector.Agent) (connector.Config, error) {
+		code, err := demoSetupCode(ctx, owner, name)
+		return connector.Config{
+			Server: owner.Server, SetupCode: code, StateDir: filepath.Join(dataDir, folder), Agents: agents, Version: version(), Log: log,
+		}, err
+	}
+	steady, err := pair("Scripted demo", "demo-gateway", echoAgent(), scoutAgent(), slothAgent(), gremlinAgent())
+	if err != nil {
+		return 0, err
+	}
+	answered := make(chan struct{}, 1)
+	roaming, err := pair("Scripted laptop", "demo-laptop", nomadAgent(answered))
+	if err != nil {
+		return 0, err
+	}
+	parts.Go(func() error { return connector.Run(ctx, steady) })
+	parts.Go(func() error { return roam(ctx, roaming, answered) })
+	return len(steady.Agents) + len(roaming.Agents), nil
+}
+
+// demoSetupCode renews a kept demo's Gateway, since the address may be new.
+func demoSetupCode(ctx context.Context, owner *session, name string) (_ string, err error) {
+	request := &holdfastv1.CreateSetupCodeRequest{OrganizationId: owner.OrganizationID}
+	if request.ConnectorId, err = owner.gatewayID(ctx, name); errors.Is(err, errUnknownName) {
+		request.Name = name
+	} else if err != nil {
+		return "", err
+	}
+	code, err := owner.Connectors.CreateSetupCode(ctx, request)
+	return code.GetCode(), err
+}
+
+// roam runs a Gateway that goes away for a while after each answer.
+func roam(ctx context.Context, config connector.Config, answered <-chan struct{}) error {
+	for {
+		stay, leave := context.WithCancel(ctx)
+		go func() {
+			select {
+			case <-answered:
+				time.AfterFunc(nomadFarewell, leave)
+			case <-stay.Done():
+			}
+		}()
+		err := connector.Run(stay, config)
+		leave()
+		if err != nil || pause(ctx, nomadAbsence) != nil {
+			return err
+		}
+	}
+}
+
+func scripted(name string, answer connector.HandlerFunc) connector.Agent {
+	return connector.Agent{Name: name, Handler: answer}
+}
+
+func echoAgent() connector.Agent {
+	return scripted("Echo", func(_ context.Context, turn *connector.Turn) (string, error) {
 		return "I am a script, so I can only repeat what you said:\n\n" + turn.Text, nil
-	})},
-	{Name: "Sloth", Handler: connector.HandlerFunc(func(ctx context.Context, turn *connector.Turn) (string, error) {
+	})
+}
+
+func scoutAgent() connector.Agent {
+	return scripted("Scout", func(context.Context, *connector.Turn) (string, error) { return withBackticks(scoutReport), nil })
+}
+
+func slothAgent() connector.Agent {
+	return scripted("Sloth", func(ctx context.Context, turn *connector.Turn) (string, error) {
 		for _, step := range []string{"Reading your message…", "Pretending to think…", "Nearly there…"} {
 			if err := turn.Progress(step); err != nil {
 				return "", err
@@ -28,42 +118,29 @@ var scriptedAgents = []connector.Agent{
 			}
 		}
 		return "Done. I am a script that takes its time, so that you can watch a turn or stop it.", nil
-	})},
-	{Name: "Gremlin", Handler: connector.HandlerFunc(func(_ context.Context, turn *connector.Turn) (string, error) {
-		return "", connector.Fail(wire.CauseRateLimit, "Gremlin is scripted to fail")
-	})},
+	})
 }
 
-// writeSampleHistory sends a few messages, once per store, and gives the id of the last.
-func writeSampleHistory(ctx context.Context, session *session) (messageID string, err error) {
-	// Nothing is pushed when a Gateway announces its agents.
-	for {
-		agents, err := session.agents(ctx)
-		if err != nil {
-			return "", err
+// gremlin fails each message the first time, so that Retry has something to mend.
+func gremlinAgent() connector.Agent {
+	var failed sync.Map
+	return scripted("Gremlin", func(_ context.Context, turn *connector.Turn) (string, error) {
+		key := turn.ConversationID + turn.Text
+		if _, again := failed.LoadAndDelete(key); again {
+			return "That worked. I am a script that fails every message once, and answers when you retry it.", nil
 		}
-		if len(agents) >= len(scriptedAgents) {
-			break
+		failed.Store(key, nil)
+		return "", connector.Fail(wire.CauseRateLimit, "Gremlin is scripted to fail")
+	})
+}
+
+func nomadAgent(answered chan<- struct{}) connector.Agent {
+	return scripted("Nomad", func(context.Context, *connector.Turn) (string, error) {
+		select {
+		case answered <- struct{}{}:
+		default:
 		}
-		if err := pause(ctx, announcementDelay); err != nil {
-			return "", err
-		}
-	}
-	for i, sample := range []struct{ to, text string }{
-		{"Echo", "Good morning! Is anyone there?"},
-		{"Gremlin", "Please summarize yesterday's incidents."},
-		{"#general", "Welcome! In a channel, an agent answers when it is mentioned, like this: @Echo"},
-		{"Echo", "What happens to a message while your Gateway is offline?"},
-	} {
-		to, err := session.address(ctx, sample.to)
-		if err != nil {
-			return "", err
-		}
-		message, err := session.send(ctx, to.conversationID, fmt.Sprint("demo-", i), sample.text)
-		if err != nil {
-			return "", err
-		}
-		messageID = message.GetId()
-	}
-	return messageID, nil
+		return "Got it. I am a script on a laptop whose lid now closes for " + nomadAbsence.String() +
+			". Write to me meanwhile: your message will wait, and I will answer when I am back.", nil
+	})
 }

@@ -3,8 +3,6 @@ package system
 import (
 	"fmt"
 	"io/fs"
-	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -80,25 +78,6 @@ func TestGuessingPasswordsIsThrottled(t *testing.T) {
 		if err := signIn(password); err != nil {
 			w.t.Error(err)
 		}
-	})
-}
-
-func TestTheSetupLinkLeadsToAFormThatWorks(t *testing.T) {
-	inEmptyWorld(t, func(w *world) {
-		w.start()
-		if status, page := w.request(http.MethodGet, "/setup?token="+setupToken, "", ""); status != http.StatusOK || !strings.Contains(page, `value="`+setupToken+`"`) {
-			w.t.Errorf("the link gave %d:\n%s", status, page)
-		}
-		form := url.Values{"token": {setupToken}, "name": {"<b>Mina"}, "email": {"mina"}, "password": {password}, "organization": {"Acme"}}
-		status, page := w.request(http.MethodPost, "/setup", "application/x-www-form-urlencoded", form.Encode())
-		if status != http.StatusBadRequest || !strings.Contains(page, "not of the form") || !strings.Contains(page, "&lt;b&gt;Mina") || strings.Contains(page, password) {
-			w.t.Errorf("a bad address gave %d:\n%s", status, page)
-		}
-		form.Set("email", "mina@example.org")
-		if status, page := w.request(http.MethodPost, "/setup", "application/x-www-form-urlencoded", form.Encode()); status != http.StatusOK || strings.Contains(page, "<form") {
-			w.t.Errorf("the form gave %d:\n%s", status, page)
-		}
-		must(w.client("").Accounts.SignIn(w.ctx(), &v1.SignInRequest{Email: "mina@example.org", Password: password}))(w.t)
 	})
 }
 

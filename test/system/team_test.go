@@ -3,7 +3,6 @@ package system
 import (
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -118,20 +117,6 @@ func TestAnInvitationHoldsOnlyWhileItsInviterCouldIssueIt(t *testing.T) {
 		w.wantNone(w.setRole(admin.id, v1.Role_ROLE_MEMBER))
 		_, err := w.accept(code, "pia", password)
 		wantRefusal(w.t, err, connect.CodeNotFound, "unknown")
-	})
-}
-
-func TestTheInvitationLinkLeadsToAFormThatWorks(t *testing.T) {
-	inWorld(t, func(w *world) {
-		invite := w.invite(0)
-		if status, page := w.request(http.MethodGet, strings.TrimPrefix(invite.Link, serverURL), "", ""); status != http.StatusOK || !strings.Contains(page, invite.Code) {
-			w.t.Errorf("the link gave %d:\n%s", status, page)
-		}
-		form := url.Values{"code": {invite.Code}, "name": {"Omar"}, "email": {"omar@example.org"}, "password": {password}}
-		if status, page := w.request(http.MethodPost, "/join", "application/x-www-form-urlencoded", form.Encode()); status != http.StatusOK || strings.Contains(page, "<form") {
-			w.t.Errorf("the form gave %d:\n%s", status, page)
-		}
-		must(w.api.Accounts.SignIn(w.ctx(), &v1.SignInRequest{Email: "omar@example.org", Password: password}))(w.t)
 	})
 }
 

@@ -1,0 +1,35 @@
+import { createClient } from "@connectrpc/connect";
+import { createConnectTransport } from "@connectrpc/connect-web";
+import { watchServerClock } from "./clock";
+import { AccountService, ChatService, ConnectorService, OrganizationService, ProjectService } from "./types";
+
+export const transport = createConnectTransport({
+  baseUrl: "/",
+  useBinaryFormat: true,
+  defaultTimeoutMs: 30_000,
+  interceptors: [watchServerClock],
+});
+
+export const api = {
+  accounts: createClient(AccountService, transport),
+  chat: createClient(ChatService, transport),
+  connectors: createClient(ConnectorService, transport),
+  organizations: createClient(OrganizationService, transport),
+  projects: createClient(ProjectService, transport),
+};
+
+/** Reads every page of a list. */
+export async function listAll<Answer extends { nextPageToken: string }, Item>(
+  list: (request: { organizationId: string; pageSize: number; pageToken: string }) => Promise<Answer>,
+  itemsOf: (answer: Answer) => Item[],
+  organizationId: string,
+): Promise<Item[]> {
+  const items: Item[] = [];
+  let pageToken = "";
+  do {
+    const answer = await list({ organizationId, pageSize: 1000, pageToken });
+    items.push(...itemsOf(answer));
+    pageToken = answer.nextPageToken;
+  } while (pageToken);
+  return items;
+}

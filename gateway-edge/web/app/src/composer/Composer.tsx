@@ -1,0 +1,134 @@
+import { ArrowUp, Paperclip } from "lucide-react";
+import { type ClipboardEvent, type KeyboardEvent, type RefObject, useEffect, useId, useRef } from "react";
+import type { Conversation } from "@/api/types";
+import type { Address } from "@/data/feeds";
+import { enqueue } from "@/data/outbox";
+import { count } from "@/lib/format";
+import { isComposing, isSubmit, isTouch } from "@/lib/keys";
+import { IconButton } from "@/ui/Button";
+import { toastError } from "@/ui/toast";
+import { useDraft } from "./drafts";
+import { MentionList } from "./MentionList";
+import { UploadList } from "./UploadList";
+import { useMentions } from "./useMentions";
+import type { Uploads } from "./useUploads";
+import { WakeLine } from "./WakeLine";
+
+const charactersMax = 40_000;
+
+interface Props {
+  ref: RefObject<HTMLTextAreaElement | null>;
+  address: Address;
+  conversation: Conversation;
+  placeholder: string;
+  uploads: Uploads;
+  onSent: () => void;
+  onEditLast: () => void;
+}
+
+function check(text: string, { list, stored }: Uploads) {
+  const excess = [...text].length - charactersMax;
+  if (excess > 0)
+    throw new Error(`This message is ${count(excess, "character")} too long. Shorten it, or attach it as a file`);
+  if (list.some(({ problem }) => problem)) throw new Error("Remove the file that couldn’t be uploaded first");
+  if (stored.length < list.length) throw new Error("A file is still being uploaded");
+}
+
+export function Composer({ ref: input, address, conversation, placeholder, uploads, onSent, onEditLast }: Props) {
+  const [text, setText] = useDraft<string>(address, "text", "");
+  const mentions = useMentions(conversation, text, input);
+  const picker = useRef<HTMLInputElement>(null);
+  const listId = useId();
+  const empty = text.trim() === "" && uploads.list.length === 0;
+  const completing = mentions.candidates.length > 0;
+
+  useEffect(() => {
+    const element = input.current;
+    element?.setSelectionRange(element.value.length, element.value.length);
+    if (!isTouch()) element?.focus();
+  }, [input]);
+
+  function send() {
+    if (empty) return;
+    try {
+      check(text, uploads);
+      enqueue(address, text.trimEnd(), uploads.stored);
+    } catch (error) {
+      return toastError(error);
+    }
+    setText("");
+    uploads.clear();
+    onSent();
+    input.current?.focus();
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (isComposing(event)) return;
+    if (mentions.takeKey(event)) return event.preventDefault();
+    if (isSubmit(event)) send();
+    else if (event.key === "ArrowUp" && !event.altKey && text === "") onEditLast();
+    else return;
+    event.preventDefault();
+  }
+
+  function onPaste(event: ClipboardEvent) {
+    const { files, types } = event.clipboardData;
+    // Office programs put a picture of copied text beside the text.
+    if (files.length === 0 || (types.includes("text/html") && types.includes("text/plain"))) return;
+    event.preventDefault();
+    uploads.add([...files]);
+  }
+
+  return (
+    <>
+      <div className="relative rounded-xl border border-edge bg-raised shadow-xs has-[textarea:focus]:border-muted">
+        {completing && (
+          <MentionList id={listId} candidates={mentions.candidates} index={mentions.index} onPick={mentions.pick} />
+        )}
+        <UploadList uploads={uploads} />
+        <div className="flex items-end gap-1 p-2">
+          <IconButton icon={Paperclip} label="Attach files" onClick={() => picker.current?.click()} />
+          <textarea
+            ref={input}
+            rows={1}
+            dir="auto"
+            aria-label={placeholder}
+            aria-autocomplete="list"
+            aria-controls={completing ? listId : undefined}
+            aria-activedescendant={completing ? `${listId}-${mentions.index}` : undefined}
+            placeholder={placeholder}
+            value={text}
+            onChange={({ target }) => {
+              setText(target.value);
+              mentions.setCaret(target.selectionEnd);
+            }}
+            onSelect={({ currentTarget }) => mentions.setCaret(currentTarget.selectionEnd)}
+            onBlur={() => mentions.setCaret(-1)}
+            onKeyDown={onKeyDown}
+            onPaste={onPaste}
+            className="max-h-[40vh] min-w-0 flex-1 resize-none self-center px-1 py-0.5 text-message outline-none field-sizing-content placeholder:truncate pointer-coarse:text-base"
+          />
+          <IconButton
+            icon={ArrowUp}
+            label="Send"
+            disabled={empty}
+            onClick={send}
+            className="bg-hover enabled:bg-accent enabled:text-white"
+          />
+        </div>
+        <input
+          ref={picker}
+          type="file"
+          multiple
+          hidden
+          onChange={({ target }) => {
+            uploads.add([...(target.files ?? [])]);
+            target.value = "";
+            input.current?.focus();
+          }}
+        />
+      </div>
+      <WakeLine address={address} conversation={conversation} text={text} />
+    </>
+  );
+}

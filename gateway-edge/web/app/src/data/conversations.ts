@@ -1,0 +1,85 @@
+import { useQuery } from "@tanstack/react-query";
+import { navigate } from "wouter/use-browser-location";
+import { api } from "@/api/client";
+import { isHidden } from "@/api/errors";
+import type { Conversation } from "@/api/types";
+import { paths } from "@/lib/paths";
+import { cache } from "./cache";
+import { conversationsQuery } from "./queries";
+import { useName, useWorkspace, type Workspace } from "./workspace";
+
+const none: Conversation[] = [];
+
+export function useConversations(): Conversation[] {
+  return useQuery(conversationsQuery(useWorkspace().organizationId)).data ?? none;
+}
+
+export const isChannel = (conversation: Conversation) => conversation.name !== "";
+
+/** The agent or person that a direct conversation is with. */
+export function partnerOf(conversation: Conversation, userId: string): string {
+  if (isChannel(conversation)) return "";
+  return conversation.agentId || (conversation.memberIds.find((id) => id !== userId) ?? userId);
+}
+
+export function titleOf(conversation: Conversation, { names, userId }: Workspace): string {
+  return conversation.name || conversation.title || (names.get(partnerOf(conversation, userId)) ?? "");
+}
+
+/** Like titleOf, and also for a partner who has gone. */
+export function useTitle(conversation: Conversation): string {
+  const workspace = useWorkspace();
+  const partner = useName(partnerOf(conversation, workspace.userId));
+  return titleOf(conversation, workspace) || partner;
+}
+
+export function mayManage(conversation: Conversation, { isAdmin, userId }: Workspace): boolean {
+  return isChannel(conversation) ? isAdmin || conversation.creatorId === userId : conversation.title !== "";
+}
+
+function put(organizationId: string, id: string, conversation: Conversation | undefined) {
+  cache.setQueryData(conversationsQuery(organizationId).queryKey, (list) =>
+    list?.filter((other) => other.id !== id).concat(conversation ?? []),
+  );
+}
+
+/** Goes to a conversation that the list may not have yet. */
+export function showConversation(organizationId: string, { conversation }: { conversation?: Conversation }) {
+  if (!conversation) return;
+  put(organizationId, conversation.id, conversation);
+  navigate(paths.conversation(organizationId, conversation.id));
+}
+
+export async function openDirect(organizationId: string, partner: { agentId: string } | { userId: string }) {
+  showConversation(organizationId, await api.chat.openDirect({ organizationId, ...partner }));
+}
+
+const rereadGapMs = 300;
+const rereading = new Map<string, { again: boolean }>();
+
+/** Reads one conversation and its counts again. A burst of calls makes a few reads, the last after the last call. */
+export async function rereadConversation(organizationId: string, conversationId: string) {
+  const running = rereading.get(conversationId);
+  if (running) {
+    running.again = true;
+    return;
+  }
+  const run = { again: true };
+  rereading.set(conversationId, run);
+  while (run.again) {
+    // A list that is on its way may be older than this answer, and would replace it.
+    run.again = cache.isFetching(conversationsQuery(organizationId)) > 0;
+    try {
+      put(
+        organizationId,
+        conversationId,
+        (await api.chat.getConversation({ organizationId, conversationId })).conversation,
+      );
+    } catch (error) {
+      // Any other failure is mended by the read that follows a reconnect.
+      if (isHidden(error)) put(organizationId, conversationId, undefined);
+    }
+    await new Promise((resolve) => setTimeout(resolve, rereadGapMs));
+  }
+  rereading.delete(conversationId);
+}

@@ -1,0 +1,38 @@
+import { api } from "@/api/client";
+import { forget, keysUnder } from "@/lib/storage";
+import { forgetCache } from "./cache";
+
+// Each change of person loads the page anew, so that nothing of the last one stays in memory.
+
+function restartAt(path: string) {
+  forgetCache();
+  location.replace(path);
+}
+
+/** Trades a token for a cookie that scripts cannot read. */
+export async function enter(token: string, path: string) {
+  const response = await fetch("/session", { method: "POST", headers: { Authorization: `Bearer ${token}` } });
+  if (!response.ok) throw new Error("This sign-in is no longer valid");
+  restartAt(path);
+}
+
+let leaving = false;
+
+export const isLeaving = () => leaving;
+
+/** Ends the session with `end`, and leaves no draft or unsent message in this browser. */
+export async function leave(userId: string, end: () => Promise<unknown> = () => api.accounts.signOut({})) {
+  leaving = true;
+  await end().catch((error: unknown) => {
+    leaving = false;
+    throw error;
+  });
+  keysUnder(`${userId}/`).forEach(forget);
+  restartAt("/signin");
+}
+
+/** For a session that ended by itself. Drafts and unsent messages wait for their author's return. */
+export function askToSignIn() {
+  const next = location.pathname + location.search;
+  if (!leaving) restartAt(next === "/" ? "/signin" : `/signin?${new URLSearchParams({ next })}`);
+}

@@ -1,0 +1,20 @@
+import { QueryClientProvider } from "@tanstack/react-query";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { App } from "./App";
+import { cache, restoreCache } from "./data/cache";
+import { applyTheme } from "./lib/theme";
+import { startWorker } from "./lib/worker";
+import "./styles/index.css";
+
+applyTheme();
+restoreCache();
+startWorker();
+
+createRoot(document.getElementById("app") as HTMLElement).render(
+  <StrictMode>
+    <QueryClientProvider client={cache}>
+      <App />
+    </QueryClientProvider>
+  </StrictMode>,
+);
