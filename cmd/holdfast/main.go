@@ -46,7 +46,7 @@ type commands struct {
 	React    reactCommand    `cmd:"" group:"Act on a message:" help:"Give it a reaction, or take one back."`
 	Download downloadCommand `cmd:"" group:"Act on a message:" help:"Save its files."`
 	Trace    traceCommand    `cmd:"" group:"Act on a message:" help:"Tell its whole story."`
-	Retry    retryCommand    `cmd:"" group:"Act on a message:" help:"Deliver it again, if it failed or is unanswered."`
+	Retry    retryCommand    `cmd:"" group:"Act on a message:" help:"Deliver it again, if it failed, expired or is unanswered."`
 	Stop     stopCommand     `cmd:"" group:"Act on a message:" help:"Stop its running turn, or withdraw it from the queue."`
 
 	Agents   agentsCommand   `cmd:"" group:"Agents:" help:"List the agents that you can talk to, and share your own."`

@@ -97,7 +97,7 @@ func TestSetupAsksAboutRetention(t *testing.T) {
 }
 
 func TestOnlyYesConfirms(t *testing.T) {
-	for typed, agreed := range map[string]bool{" YES\r\n": true, "\n": false, "no\n": false, "yes?\n": false, "": false} {
+	for typed, agreed := range map[string]bool{"YES \r\n": true, "\n": false, "no\n": false, "yes?\n": false, "": false} {
 		if err := atKeyboard(typed).confirm(t.Context(), "Careful."); (err == nil) != agreed {
 			t.Errorf("%q gave %v", typed, err)
 		}

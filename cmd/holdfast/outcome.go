@@ -32,10 +32,6 @@ func isAnswered(delivery *holdfastv1.Delivery) bool {
 	return delivery.GetState() == holdfastv1.DeliveryState_DELIVERY_STATE_RESPONDED
 }
 
-func isExpired(delivery *holdfastv1.Delivery) bool {
-	return delivery.GetState() == holdfastv1.DeliveryState_DELIVERY_STATE_EXPIRED
-}
-
 func isOpen(delivery *holdfastv1.Delivery) bool {
 	return !slices.Contains([]holdfastv1.DeliveryState{
 		holdfastv1.DeliveryState_DELIVERY_STATE_RESPONDED, holdfastv1.DeliveryState_DELIVERY_STATE_FAILED,
@@ -67,8 +63,8 @@ func (w *watcher) outcome(t turn) (string, error) {
 	case state == holdfastv1.DeliveryState_DELIVERY_STATE_FAILED:
 		reason := cmp.Or(textOf(t.saidTo(delivery, holdfastv1.MessageKind_MESSAGE_KIND_NOTICE)), rules.Explain(delivery.GetFailureReason())+".")
 		return "", fmt.Errorf("%s did not answer: %s\nSee `holdfast trace %s`, or try again with `holdfast retry %[3]s`", w.agentName, reason, id)
-	case isExpired(delivery):
-		return "", fmt.Errorf("%s did not answer: the message expired while it waited; send it anew", w.agentName)
+	case state == holdfastv1.DeliveryState_DELIVERY_STATE_EXPIRED:
+		return "", fmt.Errorf("%s did not answer: the delivery expired while it waited; queue it again with `holdfast retry %s`", w.agentName, id)
 	default:
 		return "", fmt.Errorf("%s did not answer: the delivery is %s; see `holdfast trace %s`", w.agentName, enumWord(state), id)
 	}

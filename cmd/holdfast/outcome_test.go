@@ -35,7 +35,7 @@ func TestOutcomes(t *testing.T) {
 		"a reply beats a reaction":           {responded, reactions, reply("yes", false), "yes"},
 		"a reaction that was taken back":     {responded, reactions[:1], nil, ""},
 		"a removed reply is no silence":      {responded, nil, reply("", true), "error: the answer has been removed"},
-		"expiry":                             {expired, nil, nil, "error: expired while it waited; send it anew"},
+		"expiry":                             {expired, nil, nil, "error: expired while it waited; queue it again"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := watcher{console: newConsole(nil, io.Discard, io.Discard), agentName: "Ada"}

@@ -13,7 +13,7 @@ import (
 // retentionDaysMax is the server's limit. Setup must know it before it creates anything.
 const retentionDaysMax = 36_500
 
-// retention is a period as it is typed. It is nil if none was.
+// retention is a period as it is typed. period is nil if none was.
 type retention struct{ period *holdfastv1.Retention }
 
 func (r *retention) UnmarshalText(text []byte) error {

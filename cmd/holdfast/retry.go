@@ -16,9 +16,6 @@ func (c *retryCommand) Run(ctx context.Context, console *console) error {
 		if d.GetWakeReason() == holdfastv1.WakeReason_WAKE_REASON_RETRY && isOpen(d.GetDelivery()) {
 			return console.print("A retry for %s is already under way. To start over, stop it first.", d.GetAgentName())
 		}
-		if isExpired(d.GetDelivery()) {
-			return fmt.Errorf("this message expired while it waited for %s; send it anew", d.GetAgentName())
-		}
 		if _, err := persist(ctx, s.Chat.RetryDelivery, &holdfastv1.RetryDeliveryRequest{
 			OrganizationId: s.OrganizationID, ConversationId: conversationID, DeliveryId: d.GetDelivery().GetId(),
 		}); err != nil {

@@ -23,7 +23,7 @@ type searchCommand struct {
 	messageListFlags
 }
 
-// moment is a time as it is typed. It is nil if none was.
+// moment is a time as it is typed. at is nil if none was.
 type moment struct{ at *timestamppb.Timestamp }
 
 func (m *moment) UnmarshalText(text []byte) error {

@@ -148,8 +148,8 @@ func (s *session) sendWith(ctx context.Context, files []*holdfastv1.File, reques
 		return nil, fmt.Errorf("%w\nThe message may have been stored. To send it at most once, repeat the command with --client-message-id %s",
 			err, shellWord(request.GetClientMessageId()))
 	}
-	stored, difference := sent.GetMessage(), ""
-	switch {
+	var difference string
+	switch stored := sent.GetMessage(); {
 	case stored.GetRemoved():
 		difference = "has been removed"
 	case stored.GetText() != request.GetText():
@@ -160,5 +160,5 @@ func (s *session) sendWith(ctx context.Context, files []*holdfastv1.File, reques
 		return stored, nil
 	}
 	return nil, fmt.Errorf("nothing was sent: --client-message-id %s already belongs to message %s, which %s",
-		shellWord(request.GetClientMessageId()), stored.GetId(), difference)
+		shellWord(request.GetClientMessageId()), sent.GetMessage().GetId(), difference)
 }
