@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -57,7 +58,16 @@ func (c *connectCommand) Run(ctx context.Context, log zerolog.Logger, console *c
 		return err
 	}
 	config.Version, config.Log = version(), log
+	putOnPath()
 	return connector.Run(ctx, config)
+}
+
+// putOnPath lets programs run "holdfast post" even if this binary was started by its path.
+func putOnPath() {
+	self, err := os.Executable()
+	if _, missing := exec.LookPath("holdfast"); missing != nil && err == nil && os.Getenv("PATH") != "" {
+		_ = os.Setenv("PATH", os.Getenv("PATH")+string(os.PathListSeparator)+filepath.Dir(self)) // Both are valid.
+	}
 }
 
 func (c *connectCommand) configure(stderr io.Writer) (config connector.Config, err error) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -43,29 +42,14 @@ type Handler interface {
 	Start(ctx context.Context, turn *Turn) (wait func() (string, error), err error)
 }
 
-// HandlerFunc answers a turn. A blank answer makes the newest progress message the answer or, with
-// none, is a choice to stay silent. An error fails the turn and is logged, so it must not quote the
-// message; a [TurnError] names the cause that people see.
+// HandlerFunc answers a turn. A blank answer with no file makes the newest progress message the answer
+// or, with none, is a choice to stay silent. An error fails the turn and is logged, so it must not quote
+// the message; a [TurnError] names the cause that people see.
 type HandlerFunc func(ctx context.Context, turn *Turn) (string, error)
 
 // Start adopts the turn at once.
 func (f HandlerFunc) Start(ctx context.Context, turn *Turn) (func() (string, error), error) {
 	return func() (string, error) { return f(ctx, turn) }, nil
-}
-
-// Turn is one message for an agent to answer.
-type Turn struct {
-	ID             string // The delivery's id, the same on every attempt.
-	Attempt        int    // From 1.
-	AgentID        string
-	ConversationID string
-	ThreadID       string // Empty outside a thread.
-	Sender         wire.Sender
-	SentAt         time.Time // Zero if the server gave none.
-	Text           string
-	// Progress posts a message while the turn goes on. It returns once the message is on disk, and
-	// fails after the turn has ended.
-	Progress func(text string) error
 }
 
 // TurnError is a failed turn with a cause, which the server puts into words for the conversation.

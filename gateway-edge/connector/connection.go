@@ -158,6 +158,8 @@ func (c *connector) dial(alive context.Context) (*websocket.Conn, error) {
 		return conn, nil
 	case response.StatusCode == http.StatusUnauthorized, response.StatusCode == http.StatusForbidden:
 		return nil, fmt.Errorf("the server refuses this connector (HTTP %d); start it with a new setup code, or update it if it is old", response.StatusCode)
+	case response.StatusCode == http.StatusConflict:
+		return nil, errors.New("the organization is archived (HTTP 409); the connector goes on once it is restored")
 	}
 	return nil, fmt.Errorf("the server did not open a socket (HTTP %d)", response.StatusCode)
 }
@@ -180,7 +182,7 @@ func (c *connector) handshake(s *socket, read func() (*wire.Frame, error)) error
 	s.write(&wire.Frame{
 		Type: wire.TypeNegotiate, Protocol: wire.Protocol, Host: wire.Host,
 		Capabilities:         wire.RequiredCapabilities(),
-		OptionalCapabilities: []string{wire.CapabilityTurnSilence, wire.CapabilityHoldfast},
+		OptionalCapabilities: []string{wire.CapabilityTurnSilence, wire.CapabilityChannelHistory, wire.CapabilityInboundMedia, wire.CapabilityHoldfast},
 		PluginVersion:        c.Version, ConnectorKind: wire.ConnectorKindGo,
 	})
 	welcome, err := read()
@@ -198,12 +200,15 @@ func (c *connector) handshake(s *socket, read func() (*wire.Frame, error)) error
 	if welcome.ConnectorID != c.credential.ConnectorID {
 		return fmt.Errorf("%w: %q, not %q; pair again with a new setup code", ErrWrongConnector, welcome.ConnectorID, c.credential.ConnectorID)
 	}
-	announce := &wire.Frame{Type: wire.TypeAnnounce}
-	for _, id := range slices.Sorted(maps.Keys(c.agents)) {
-		announce.Agents = append(announce.Agents, wire.Agent{ID: id, Name: c.agents[id].Name})
-	}
-	s.write(announce)
+	s.write(&wire.Frame{Type: wire.TypeAnnounce, Agents: c.agentList()})
 	return nil
+}
+
+func (c *connector) agentList() (list []wire.Agent) {
+	for _, id := range slices.Sorted(maps.Keys(c.agents)) {
+		list = append(list, wire.Agent{ID: id, Name: c.agents[id].Name})
+	}
+	return list
 }
 
 // route passes a frame to whoever handles it, and ignores one of an unknown type.
@@ -218,6 +223,15 @@ func route(s *socket, frame *wire.Frame, arrivals chan<- *wire.Frame) error {
 		s.answer(wire.TypeOutbound, frame)
 	case wire.TypeOutboundRejected:
 		s.answer(wire.TypeOutbound, frame)
+	case wire.TypePostReceipt, wire.TypePostRefused:
+		if frame.Type == wire.TypePostReceipt && frame.MessageID == "" {
+			return fmt.Errorf("%w: a post's receipt names no message", errProtocol)
+		}
+		s.answer(wire.TypePost, frame)
+	case wire.TypeReactResult, wire.TypeReactRejected:
+		s.answer(wire.TypeReact, frame)
+	case wire.TypeHistoryResult, wire.TypeHistoryRejected:
+		s.answer(wire.TypeHistoryRead, frame)
 	case wire.TypeOutboundStatusResult:
 		if frame.Status != wire.StatusNotSent && (frame.Status != wire.StatusSent || frame.MessageID == "") {
 			return fmt.Errorf("%w: a status is neither sent nor not sent", errProtocol)

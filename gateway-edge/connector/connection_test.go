@@ -17,7 +17,7 @@ func TestHandshake(t *testing.T) {
 			{
 				Type: "protocol.negotiate", Protocol: "octopus-immutable-intents-v1", Host: "2026.9.7",
 				Capabilities:         []string{"outbound-receipt", "durable-ingress"},
-				OptionalCapabilities: []string{"turn-silence", wire.CapabilityHoldfast},
+				OptionalCapabilities: []string{"turn-silence", "channel-history", "inbound-media", wire.CapabilityHoldfast},
 				PluginVersion:        "v1.2.3", ConnectorKind: wire.ConnectorKindGo,
 			},
 			{Type: "agents.announce", Agents: []wire.Agent{{ID: "main", Name: "Ada"}, {ID: "zoë-two", Name: "Zoë  Two"}}},

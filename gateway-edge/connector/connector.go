@@ -14,11 +14,13 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/gofrs/flock"
 	"github.com/rs/zerolog"
 
@@ -42,6 +44,8 @@ type Config struct {
 	Log     zerolog.Logger
 	// Dial, if set, opens the network connections to the server.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+
+	unreachable bool // Opens no local socket, which would stop a fake clock.
 }
 
 // Errors of [Run] that a caller may want to tell apart.
@@ -50,6 +54,16 @@ var (
 	ErrNotPaired      = errors.New("this connector is not paired")
 	ErrPairing        = errors.New("pairing failed")
 	ErrWrongConnector = errors.New("the server takes this credential for another connector")
+)
+
+// ErrTurnEnded is what a [Turn]'s functions give when they are too late.
+var ErrTurnEnded = errors.New("the turn has ended")
+
+// In the state folder. The two folders are emptied at each start.
+const (
+	agentsFile  = "announced.json"
+	runFolder   = "connector-socket"
+	turnsFolder = "running-turns"
 )
 
 const (
@@ -62,6 +76,9 @@ type connector struct {
 	Config
 	credential credential
 	roots      *x509.CertPool
+	http       *http.Client
+	posts      *postQueue
+	attempts   sync.Map // The running ones, by their turns' tokens.
 	agents     map[string]*host
 	store      *store
 	link       link
@@ -90,6 +107,9 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 	defer lock.Close()
+	if config.StateDir, err = filepath.Abs(config.StateDir); err != nil { // Programs run elsewhere.
+		return err
+	}
 
 	credential, err := pair(ctx, config)
 	if err != nil {
@@ -111,7 +131,16 @@ func Run(ctx context.Context, config Config) error {
 		handOffs: make(semaphore, handOffsMax),
 	}
 	c.turns.tasks, c.sends.tasks = &c.tasks, &c.tasks
+	c.http, c.posts = httpClient(config, c.roots), newPostQueue(postsPath(config.StateDir, credential.ConnectorID), running.Done())
+	if err := c.prepareState(running); err != nil {
+		return err
+	}
 	if c.resume(running) == nil {
+		c.tasks.Go(func() {
+			if err := c.sendPosts(running); err != nil {
+				halt(fmt.Errorf("cannot use the queue of posts: %w", err))
+			}
+		})
 		c.tasks.Go(func() {
 			for c.store.prune(time.Now()) == nil && sleep(running, pruneInterval) {
 			}
@@ -141,6 +170,27 @@ func lockState(dir string) (*flock.Flock, error) {
 		return nil, fmt.Errorf("%w %s; stop that one, or give this one its own folder", ErrStateInUse, dir)
 	}
 	return lock, nil
+}
+
+// prepareState clears what a crash left, and lets other processes find the agents and the connector.
+func (c *connector) prepareState(ctx context.Context) error {
+	c.removeSocket()
+	for _, folder := range []string{turnsFolder, runFolder} {
+		if err := os.RemoveAll(filepath.Join(c.StateDir, folder)); err != nil {
+			c.Log.Warn().Err(withoutPath(err)).Str("folder", folder).Msg("part of the state folder could not be emptied")
+		}
+	}
+	list, _ := json.Marshal(c.agentList()) // The names are checked.
+	if err := safe.WriteFile(filepath.Join(c.StateDir, agentsFile), list); err != nil {
+		return fmt.Errorf("save the list of agents: %w", err)
+	}
+	if c.unreachable {
+		return nil
+	}
+	if err := c.listen(ctx); err != nil { // Some file systems have no sockets, and turns need none.
+		c.Log.Warn().Err(err).Msg("scripts cannot reach this connector; their posts are sent within a minute, and their other requests fail")
+	}
+	return nil
 }
 
 // resume takes up what the last process left. The folder's lock proves that no claim has an owner.

@@ -1,8 +1,12 @@
 package connector
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"time"
+
+	"github.com/rs/zerolog"
 
 	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
 )
@@ -18,11 +22,11 @@ var refusalDelays = [...]time.Duration{5 * time.Second, 25 * time.Second, 2 * ti
 func (c *connector) queueSend(d *delivery, out *send, inDoubt bool) {
 	c.sends.push(d.conversation, func() {
 		closes := !out.head().Progress
-		refusal, err := c.deliver(d, out, inDoubt)
+		refusal, err := c.deliverReply(d, out, inDoubt)
 		// After a conflict the server has an earlier reply, and a notice would contradict it.
 		if refusal != nil && closes && out.head().Notice == "" && refusal.Reason != wire.RefusalIdentityConflict {
 			if err = c.store.replace(out, notice(d, wire.CauseUnknown)); err == nil {
-				_, err = c.deliver(d, out, false)
+				_, err = c.deliverReply(d, out, false)
 			}
 		}
 		if err != nil {
@@ -35,8 +39,8 @@ func (c *connector) queueSend(d *delivery, out *send, inDoubt bool) {
 	})
 }
 
-// deliver works at a send until the server has all of it, or gives the refusal that ended it.
-func (c *connector) deliver(d *delivery, out *send, inDoubt bool) (*wire.Frame, error) {
+// deliverReply gives the refusal that ended a delivery's send, if one did.
+func (c *connector) deliverReply(d *delivery, out *send, inDoubt bool) (*RefusalError, error) {
 	if out.head().Type == wire.TypeTurnSilent {
 		s, err := c.link.await(d.ctx)
 		if err == nil {
@@ -44,41 +48,67 @@ func (c *connector) deliver(d *delivery, out *send, inDoubt bool) (*wire.Frame, 
 		}
 		return nil, err
 	}
+	log := d.log()
+	_, err := c.deliver(d.ctx, log, out, inDoubt)
+	if refusal, ok := errors.AsType[*RefusalError](err); ok {
+		log.Error().Str("reason", refusal.Reason).Msg("the server refused the agent's message for good")
+		return refusal, nil
+	}
+	return nil, err
+}
+
+// deliver works at a send until the server has all of it, or has given a [RefusalError] that ends it.
+func (c *connector) deliver(ctx context.Context, log *zerolog.Logger, out *send, inDoubt bool) (receipt Receipt, err error) {
+	var fileIDs []string
+	uploaded := out.fileCount == 0
 	for rest := out.frames; len(rest) > 0; {
-		// The last part is simply written again: only its receipt shows that the delivery is settled.
-		inDoubt = inDoubt && len(rest) > 1
-		answer, err := c.sendPart(d.ctx, rest[0], inDoubt)
+		// The last part is simply written again, since only its receipt shows that progress has become the
+		// answer. One with files is not: they may fare otherwise this time, and its text would then differ.
+		inDoubt = inDoubt && (len(rest) > 1 || out.fileCount > 0)
+		if !inDoubt && !uploaded {
+			if fileIDs, err = c.upload(ctx, log, out); err != nil {
+				return receipt, err
+			}
+			uploaded, receipt.FilesLost = true, out.fileCount-len(fileIDs)
+		}
+		part := rest[0]
+		if len(rest) == 1 {
+			part = out.withFiles(*part, fileIDs)
+		}
+		answer, err := c.sendPart(ctx, part, inDoubt)
 		delay := resendDelay
 		switch {
 		case err != nil:
 			inDoubt = true
 		case answer.Status == wire.StatusNotSent:
 			inDoubt, delay = false, 0
-		case answer.Type != wire.TypeOutboundRejected:
-			rest, delay = rest[1:], 0
-		case answer.Reason == wire.RefusalRateLimited, answer.Reason == wire.RefusalBusy:
-		case wire.FinalRefusal(answer.Reason), answer.Reason == wire.RefusalIdentityConflict, out.refusals >= len(refusalDelays):
-			d.log().Error().Str("reason", answer.Reason).Msg("the server refused the agent's message for good")
-			return answer, nil
+		case !isRefusal(answer):
+			rest, delay, receipt.MessageID = rest[1:], 0, cmp.Or(receipt.MessageID, answer.MessageID)
+		case passing(answer.Reason):
+		case aboutFiles(answer.Reason) && part.Attachments != nil:
+			log.Warn().Str("reason", answer.Reason).Msg("the server refused the files; the text goes without them")
+			fileIDs, delay, receipt.FilesLost = nil, 0, out.fileCount
+		case final(part, answer.Reason), out.refusals >= len(refusalDelays):
+			return receipt, &RefusalError{answer.Reason}
 		default:
 			delay = refusalDelays[out.refusals]
 			out.refusals++
-			d.log().Warn().Str("reason", answer.Reason).Stringer("retry_in", delay).Msg("the server refused the agent's message")
+			log.Warn().Str("reason", answer.Reason).Stringer("retry_in", delay).Msg("the server refused the agent's message")
 			if err := c.store.countRefusals(out); err != nil {
-				return nil, err
+				return receipt, err
 			}
 		}
-		if delay > 0 && !sleep(d.ctx, delay) {
-			return nil, d.ctx.Err()
+		if delay > 0 && !sleep(ctx, delay) {
+			return receipt, ctx.Err()
 		}
 	}
-	return nil, nil
+	return receipt, nil
 }
 
 // sendPart writes a part or, if it is in doubt, asks whether the server has it.
 func (c *connector) sendPart(ctx context.Context, part *wire.Frame, inDoubt bool) (*wire.Frame, error) {
 	if inDoubt {
-		part = &wire.Frame{Type: wire.TypeOutboundStatus, OutboundID: part.OutboundID}
+		part = &wire.Frame{Type: wire.TypeOutboundStatus, OutboundID: sendID(part)}
 	}
 	return c.link.ask(ctx, part)
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -24,9 +23,8 @@ import (
 )
 
 const (
-	credentialFile        = "credential.json"
-	pairingTimeout        = 30 * time.Second
-	pairingAnswerBytesMax = 64 << 10
+	credentialFile = "credential.json"
+	pairingTimeout = 30 * time.Second
 )
 
 type credential struct {
@@ -127,11 +125,7 @@ func bootstrap(ctx context.Context, config Config, server, ca, code string) (gra
 		return granted, err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	transport := &http.Transport{
-		Proxy: http.ProxyFromEnvironment, DialContext: config.Dial, DisableKeepAlives: true,
-		TLSClientConfig: &tls.Config{RootCAs: safe.Roots(ca)},
-	}
-	response, err := safe.Client(transport).Do(request)
+	response, err := httpClient(config, safe.Roots(ca)).Do(request)
 	if err != nil {
 		return granted, fmt.Errorf("cannot reach the server: %w", safe.ExplainTrust(err))
 	}
@@ -139,7 +133,7 @@ func bootstrap(ctx context.Context, config Config, server, ca, code string) (gra
 	if response.StatusCode/100 != 2 {
 		return granted, errors.New(pairingRefusal(response.StatusCode))
 	}
-	err = json.UnmarshalRead(io.LimitReader(response.Body, pairingAnswerBytesMax), &granted)
+	err = json.UnmarshalRead(io.LimitReader(response.Body, answerBytesMax), &granted)
 	granted.ConnectorToken = strings.TrimSpace(granted.ConnectorToken)
 	if err != nil || granted.ConnectorToken == "" || granted.ConnectorID == "" {
 		return granted, errors.New("the answer holds no credential; check that the URL is a Holdfast server's")

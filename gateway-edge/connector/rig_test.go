@@ -53,6 +53,7 @@ type serverScript struct {
 	noAnswers     bool
 	refusal       string // For everything but notices.
 	hidesWorking  bool
+	files         http.HandlerFunc
 }
 
 // heldTurn is a turn that waits for the test to end it.
@@ -67,7 +68,7 @@ func scenario(t *testing.T, story func(*rig)) {
 		r := &rig{t: t, pipes: make(chan net.Conn), turns: map[string]*heldTurn{}, server: serverScript{connectorID: "con_1"}}
 		r.config = Config{
 			Server: "http://127.0.0.1:7420", SetupCode: "CODE-1", StateDir: filepath.Join(t.TempDir(), "odd ?#% name"), Version: "v1.2.3",
-			Agents: []Agent{{Name: "Ada", Handler: HandlerFunc(r.hold)}}, Dial: r.dial,
+			Agents: []Agent{{Name: "Ada", Handler: HandlerFunc(r.hold)}}, Dial: r.dial, unreachable: true,
 		}
 		server := &http.Server{Handler: r}
 		go func() { _ = server.Serve(pipeListener(r.pipes)) }()
@@ -306,6 +307,10 @@ func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	r.mu.Lock()
 	token := "Bearer token-" + r.pairings[len(r.pairings)-1].Code
 	r.mu.Unlock()
+	if request.Header.Get("Authorization") == token && strings.HasPrefix(request.URL.Path, wire.FilesPath) {
+		script.files(w, request)
+		return
+	}
 	if request.Header.Get("Authorization") != token || request.URL.RequestURI() != wire.SocketPath {
 		r.t.Errorf("the socket was opened at %s with %q, want %q", request.URL, request.Header.Get("Authorization"), token)
 	}
@@ -387,6 +392,13 @@ func (r *rig) react(frame *wire.Frame) {
 			r.send(&wire.Frame{Type: wire.TypeOutboundRejected, OutboundID: frame.OutboundID, Reason: script.refusal})
 		} else if !script.noAnswers {
 			r.receipt(frame.OutboundID)
+		}
+	case wire.TypePost:
+		r.note("post %.20s", frame.Text())
+		if script.refusal != "" {
+			r.send(&wire.Frame{Type: wire.TypePostRefused, PostID: frame.PostID, Reason: script.refusal})
+		} else if !script.noAnswers {
+			r.send(&wire.Frame{Type: wire.TypePostReceipt, PostID: frame.PostID, MessageID: "msg"})
 		}
 	default:
 		r.note("%s %s", frame.Type, frame.EventID)

@@ -31,6 +31,14 @@ type socket struct {
 // question names a request that awaits its answer.
 type question struct{ frameType, outboundID string }
 
+func isRefusal(answer *wire.Frame) bool {
+	switch answer.Type {
+	case wire.TypeOutboundRejected, wire.TypePostRefused, wire.TypeReactRejected, wire.TypeHistoryRejected:
+		return true
+	}
+	return false
+}
+
 // write reports false if the socket is lost. True does not mean that the frame arrived.
 func (s *socket) write(frame *wire.Frame) bool {
 	select {
@@ -42,7 +50,7 @@ func (s *socket) write(frame *wire.Frame) bool {
 }
 
 func (s *socket) ask(ctx context.Context, frame *wire.Frame) (*wire.Frame, error) {
-	key, answer := question{frame.Type, frame.OutboundID}, make(chan *wire.Frame, 1)
+	key, answer := question{frame.Type, sendID(frame)}, make(chan *wire.Frame, 1)
 	s.mu.Lock()
 	s.waiting[key] = answer
 	s.mu.Unlock()
@@ -63,7 +71,7 @@ func (s *socket) ask(ctx context.Context, frame *wire.Frame) (*wire.Frame, error
 
 // answer ignores a frame that nobody waits for.
 func (s *socket) answer(requestType string, frame *wire.Frame) {
-	if answer := s.takeWaiting(question{requestType, frame.OutboundID}); answer != nil {
+	if answer := s.takeWaiting(question{requestType, sendID(frame)}); answer != nil {
 		answer <- frame
 	}
 }

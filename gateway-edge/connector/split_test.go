@@ -39,10 +39,10 @@ func TestSplit(t *testing.T) {
 func TestAPartHolds20000CharactersAnd60000Bytes(t *testing.T) {
 	d := &delivery{id: "e1", conversation: "dm_1"}
 	for characters, parts := range map[int]int{20_000: 1, 20_001: 2} {
-		frames, _ := replyFrames(d, strings.Repeat("é", characters))
+		frames, _ := replyFrames(d, strings.Repeat("é", characters), false)
 		wantEqual(t, "parts", len(frames), parts)
 	}
-	frames, _ := replyFrames(d, strings.Repeat("語", 20_000))
+	frames, _ := replyFrames(d, strings.Repeat("語", 20_000), false)
 	if bytes := len(wire.Encode(frames[0])); len(frames) != 2 || bytes > 60_000 || bytes < 59_980 {
 		t.Errorf("got %d parts, the first of %d bytes", len(frames), bytes)
 	}
@@ -50,9 +50,9 @@ func TestAPartHolds20000CharactersAnd60000Bytes(t *testing.T) {
 
 func TestAReplyHasAtMost1000Parts(t *testing.T) {
 	d, part := &delivery{id: "e1"}, strings.Repeat("x", 19_999)+"\n"
-	frames, _ := replyFrames(d, strings.Repeat(part, 1000))
+	frames, _ := replyFrames(d, strings.Repeat(part, 1000), false)
 	wantEqual(t, "parts", len(frames), 1000)
-	_, err := replyFrames(d, strings.Repeat(part, 1001))
+	_, err := replyFrames(d, strings.Repeat(part, 1001), false)
 	wantError(t, err, "1001 parts")
 }
 
@@ -145,7 +145,7 @@ func BenchmarkSplit(b *testing.B) {
 				text := strings.Repeat(unit, bytes/len(unit))
 				b.SetBytes(int64(len(text)))
 				for b.Loop() {
-					_, _ = replyFrames(&delivery{id: "e1"}, text)
+					_, _ = replyFrames(&delivery{id: "e1"}, text, false)
 				}
 			})
 		}

@@ -24,10 +24,10 @@ const (
 	stateFailed    = "failed" // A dead letter: its turn could not be run to an end.
 )
 
-const (
-	schemaVersion = 1
-	// State has no index: every commit would write it, and only a start and the hourly prune would read it.
-	schema = `
+// migrations each take the schema to its next version.
+//
+// State has no index: every commit would write it, and only a start and the hourly prune would read it.
+var migrations = []string{`
 CREATE TABLE inbound (
 	position      INTEGER PRIMARY KEY,
 	id            TEXT NOT NULL UNIQUE,
@@ -48,12 +48,20 @@ CREATE TABLE outbound (
 	frames   BLOB NOT NULL,                    -- One part a line.
 	refusals INTEGER NOT NULL DEFAULT 0
 );
-PRAGMA user_version = 1;`
-)
+PRAGMA user_version = 1;`, `
+ALTER TABLE outbound ADD COLUMN file_count INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE attachment (
+	send     INTEGER NOT NULL,
+	position INTEGER NOT NULL,
+	name     TEXT NOT NULL,
+	content  BLOB,
+	PRIMARY KEY (send, position)
+);
+CREATE TRIGGER drop_attachments AFTER DELETE ON outbound WHEN old.file_count > 0
+BEGIN DELETE FROM attachment WHERE send = old.position; END;
+PRAGMA user_version = 2;`}
 
-var errClaimLost = errors.New("the turn has ended")
-
-// store is the two durable queues. Any error but errClaimLost has already halted the connector.
+// store is the two durable queues. Any error but ErrTurnEnded has already halted the connector.
 type store struct{ *database }
 
 // message is an unfinished row of the inbound queue.
@@ -65,12 +73,18 @@ type message struct {
 	received, due           time.Time
 }
 
-// send is a row of the outbound queue: the parts of one reply, progress message, notice or silence.
+// send is the parts of one reply, progress message, notice or silence, as a row of the outbound queue,
+// or else of a post.
 type send struct {
-	position int64
+	position int64 // Zero for a post.
 	frames   []*wire.Frame
 	refusals int
+	// files is dropped once a row has them. fileCount includes those that were never taken.
+	files     []Attachment
+	fileCount int
 }
+
+func sendOf(frame *wire.Frame) *send { return &send{frames: []*wire.Frame{frame}} }
 
 func (s *send) head() *wire.Frame { return s.frames[0] }
 
@@ -87,10 +101,12 @@ func openStore(path string, onFail func(error)) (*store, error) {
 	err = db.write(func() {
 		var version int
 		db.query(func(row *sql.Rows) error { return row.Scan(&version) }, "PRAGMA user_version")
-		if version == 0 {
-			db.exec(schema)
-		} else if version != schemaVersion {
+		if version > len(migrations) {
 			db.ok(errors.New("a newer connector wrote it; update this one"))
+			return
+		}
+		for _, migration := range migrations[version:] {
+			db.exec(migration)
 		}
 	})
 	if err != nil {
@@ -119,7 +135,7 @@ func (s *store) unfinished() (messages []*message, sends []*send, err error) {
 		s.query(func(row *sql.Rows) error {
 			var out send
 			var lines []byte
-			if err := row.Scan(&out.position, &lines, &out.refusals); err != nil {
+			if err := row.Scan(&out.position, &lines, &out.refusals, &out.fileCount); err != nil {
 				return err
 			}
 			for line := range bytes.SplitSeq(lines, []byte("\n")) {
@@ -131,7 +147,7 @@ func (s *store) unfinished() (messages []*message, sends []*send, err error) {
 			}
 			sends = append(sends, &out)
 			return nil
-		}, "SELECT position, frames, refusals FROM outbound ORDER BY position")
+		}, "SELECT position, frames, refusals, file_count FROM outbound ORDER BY position")
 	})
 	return messages, sends, err
 }
@@ -189,11 +205,14 @@ func (s *store) transition(out *send, update string, args ...any) error {
 	lines := encodeLines(out)
 	err := s.write(func() {
 		if owned, _ = s.exec(update, args...); owned && out != nil {
-			_, out.position = s.exec("INSERT INTO outbound (delivery, frames) VALUES (?, ?)", out.head().EventID, lines)
+			_, out.position = s.exec("INSERT INTO outbound (delivery, frames, file_count) VALUES (?, ?, ?)", out.head().EventID, lines, out.fileCount)
+			for i, file := range out.files {
+				s.exec("INSERT INTO attachment VALUES (?, ?, ?, ?)", out.position, i, file.Name, file.Content)
+			}
 		}
 	})
 	if err == nil && !owned {
-		return errClaimLost
+		return ErrTurnEnded
 	}
 	return err
 }
@@ -219,15 +238,28 @@ func (s *store) finish(m *message, state string, out *send, now time.Time) error
 		state, out.head().Type == wire.TypeTurnSilent, now.UnixMilli(), m.id, m.token)
 }
 
+func (s *store) attachments(out *send) (files []Attachment, err error) {
+	err = s.write(func() {
+		s.query(func(row *sql.Rows) error {
+			var file Attachment
+			err := row.Scan(&file.Name, &file.Content)
+			files = append(files, file)
+			return err
+		}, "SELECT name, content FROM attachment WHERE send = ? ORDER BY position", out.position)
+	})
+	return files, err
+}
+
 func (s *store) countRefusals(out *send) error {
 	return s.write(func() { s.exec("UPDATE outbound SET refusals = ? WHERE position = ?", out.refusals, out.position) })
 }
 
 // replace puts other frames in a send's place in the queue.
 func (s *store) replace(out *send, frames ...*wire.Frame) error {
-	out.frames, out.refusals = frames, 0
+	out.frames, out.refusals, out.fileCount = frames, 0, 0
 	return s.write(func() {
-		s.exec("UPDATE outbound SET frames = ?, refusals = 0 WHERE position = ?", encodeLines(out), out.position)
+		s.exec("DELETE FROM attachment WHERE send = ?", out.position)
+		s.exec("UPDATE outbound SET frames = ?, refusals = 0, file_count = 0 WHERE position = ?", encodeLines(out), out.position)
 	})
 }
 

@@ -56,10 +56,10 @@ func TestAStaleClaimChangesNothing(t *testing.T) {
 	_, err := s.apply([]*wire.Frame{offer}, now)
 	wantEqual(t, "error", errors.Join(err, s.claim(stale), s.release(stale), s.claim(owner)), nil)
 	for _, err := range []error{s.release(stale), s.addProgress(stale, out), s.finish(stale, stateCompleted, out, now), s.claim(stale)} {
-		wantEqual(t, "claim lost", errors.Is(err, errClaimLost), true)
+		wantEqual(t, "claim lost", errors.Is(err, ErrTurnEnded), true)
 	}
 	wantEqual(t, "error", s.finish(owner, stateCompleted, out, now), nil)
-	wantEqual(t, "a second finish", errors.Is(s.finish(owner, stateCompleted, out, now), errClaimLost), true)
+	wantEqual(t, "a second finish", errors.Is(s.finish(owner, stateCompleted, out, now), ErrTurnEnded), true)
 	wantEqual(t, "sends", s.ask(t, "SELECT count(*) FROM outbound"), "1")
 }
 
@@ -84,7 +84,7 @@ func TestANewerQueueIsRefused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "queue.db")
 	s, err := openStore(path, func(error) {})
 	wantEqual(t, "error", err, nil)
-	wantEqual(t, "error", s.write(func() { s.exec("PRAGMA user_version = 2") }), nil)
+	wantEqual(t, "error", s.write(func() { s.exec("PRAGMA user_version = 99") }), nil)
 	s.close()
 	_, err = openStore(path, func(error) {})
 	wantError(t, err, "newer connector")

@@ -19,7 +19,6 @@ const (
 	deadLetterAttempts = 8
 	deadLetterAge      = 24 * time.Hour
 	interruptionsMax   = 3 // The turn itself may be what ends the process.
-	progressMax        = 1_000
 )
 
 var errNotAdopted = fmt.Errorf("the agent did not take the turn within %s", adoptionTimeout)
@@ -48,6 +47,9 @@ type attempt struct {
 	ended         bool
 	progressCount int
 	lastProgress  *wire.Frame
+	files         []Attachment
+	fileCount     int // With those that were refused.
+	postCounts    map[string]int
 }
 
 func (a *attempt) run() (retry bool) {
@@ -64,12 +66,15 @@ func (a *attempt) run() (retry bool) {
 	}
 	free := sync.OnceFunc(agent.places.release)
 	defer free()
-	if a.store.claim(m) != nil {
+	turn, remove := a.open()
+	defer remove()
+	a.fetch(d.ctx, turn, agent.Handler) // Before the claim: a stop during a download interrupts no agent.
+	if d.ctx.Err() != nil || a.store.claim(m) != nil {
 		return false
 	}
 	ctx, cancel := context.WithCancelCause(d.ctx)
 	defer cancel(nil)
-	wait, err := a.handOff(ctx, cancel, agent.Handler)
+	wait, err := a.handOff(ctx, cancel, agent.Handler, turn)
 	if err != nil {
 		return d.ctx.Err() == nil && a.postpone(err)
 	}
@@ -106,18 +111,11 @@ func (a *attempt) agent() (*host, error) {
 	}
 }
 
-func (a *attempt) handOff(ctx context.Context, cancel context.CancelCauseFunc, handler Handler) (func() (string, error), error) {
+func (a *attempt) handOff(ctx context.Context, cancel context.CancelCauseFunc, handler Handler, turn *Turn) (func() (string, error), error) {
 	if !a.handOffs.acquire(ctx) {
 		return nil, ctx.Err()
 	}
 	defer a.handOffs.release()
-	offer := a.message.frame
-	sentAt, _ := time.Parse(time.RFC3339, offer.SentAt)
-	turn := &Turn{
-		ID: offer.EventID, Attempt: a.message.failures + a.message.interruptions + 1,
-		AgentID: offer.AgentID, ConversationID: offer.ChannelID, ThreadID: offer.ThreadID,
-		Sender: *offer.Sender, SentAt: sentAt, Text: offer.Text(), Progress: a.progress,
-	}
 	deadline := time.AfterFunc(adoptionTimeout, func() { cancel(errNotAdopted) })
 	wait, err := guarded(func() (func() (string, error), error) { return handler.Start(ctx, turn) })
 	if deadline.Stop() {
@@ -143,31 +141,6 @@ func (a *attempt) postpone(err error) bool {
 	return a.store.release(m) == nil
 }
 
-func (a *attempt) progress(text string) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	switch {
-	case a.ended:
-		return errClaimLost
-	case strings.TrimSpace(text) == "":
-		return nil
-	case a.progressCount == progressMax:
-		return fmt.Errorf("a turn can post at most %d progress messages", progressMax)
-	}
-	a.progressCount++
-	frames, err := progressFrames(a.delivery, a.message.failures+a.message.interruptions, a.progressCount, text)
-	if err != nil {
-		return err
-	}
-	out := &send{frames: frames}
-	if err := a.store.addProgress(a.message, out); err != nil {
-		return err
-	}
-	a.lastProgress = frames[len(frames)-1]
-	a.queueSend(a.delivery, out, false)
-	return nil
-}
-
 // close waits for a progress message that is being stored, and refuses any more.
 func (a *attempt) close() {
 	a.mu.Lock()
@@ -178,19 +151,19 @@ func (a *attempt) close() {
 func (a *attempt) answer(text string, aborted bool) error {
 	a.close()
 	switch {
-	case strings.TrimSpace(text) != "":
-		frames, err := replyFrames(a.delivery, text)
+	case strings.TrimSpace(text) != "", a.fileCount > 0 && !aborted:
+		frames, err := replyFrames(a.delivery, text, a.fileCount > 0)
 		if err != nil {
 			return err
 		}
-		a.finish(stateCompleted, frames...)
+		a.finish(stateCompleted, &send{frames: frames, files: a.files, fileCount: a.fileCount})
 	case aborted: // Giving way to a shutdown is no choice to stay silent.
 	case a.lastProgress != nil:
 		closing := *a.lastProgress
 		closing.Progress = false
-		a.finish(stateCompleted, &closing)
+		a.finish(stateCompleted, sendOf(&closing))
 	default:
-		a.finish(stateCompleted, silence(a.message.frame))
+		a.finish(stateCompleted, sendOf(silence(a.message.frame)))
 	}
 	return nil
 }
@@ -198,12 +171,12 @@ func (a *attempt) answer(text string, aborted bool) error {
 func (a *attempt) fail(state string, err error) {
 	a.close()
 	a.delivery.log().Error().Err(err).Str("cause", causeOf(err)).Msg("turn failed")
-	a.finish(state, notice(a.delivery, causeOf(err)))
+	a.finish(state, sendOf(notice(a.delivery, causeOf(err))))
 }
 
-func (a *attempt) finish(state string, frames ...*wire.Frame) {
-	out := &send{frames: frames}
+func (a *attempt) finish(state string, out *send) {
 	if a.store.finish(a.message, state, out, time.Now()) == nil {
+		out.files = nil // They wait on disk.
 		a.queueSend(a.delivery, out, false)
 	}
 }

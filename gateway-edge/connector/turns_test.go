@@ -23,12 +23,14 @@ func TestATurnGetsItsMessage(t *testing.T) {
 	connected(t, func(r *rig) {
 		offer := offerFrame("e1", "ch_1", "")
 		offer.ThreadID, offer.SentAt, offer.Sender.IsOwner = "msg_0", "2026-11-03T09:15:02.120Z", true
+		offer.ProjectID, offer.AgentChannelID, offer.AutomationsChannelID = "prj_1", "ch_2", "ch_3"
 		r.send(offer)
 		r.expect("ack e1", "turn e1", "working e1")
 		turn := *r.turns["e1"].Turn
-		turn.Progress = nil
+		turn.Progress, turn.Attach, turn.React, turn.History, turn.Post = nil, nil, nil, nil, nil
 		wantEqual(r.t, "turn", turn, Turn{
 			ID: "e1", Attempt: 1, AgentID: "ada", ConversationID: "ch_1", ThreadID: "msg_0",
+			ProjectID: "prj_1", AgentChannelID: "ch_2", AutomationsChannelID: "ch_3", StateDir: r.config.StateDir, Dir: turn.Dir, Token: turn.Token,
 			Sender: wire.Sender{ID: "user_1", Name: "Mina", IsOwner: true}, SentAt: time.Date(2026, 11, 3, 9, 15, 2, 120e6, time.UTC),
 		})
 		r.end("e1", "hello", nil)

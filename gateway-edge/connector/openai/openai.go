@@ -1,5 +1,6 @@
 // Package openai makes an agent of any endpoint that speaks OpenAI's chat completions API. It keeps
-// each conversation's recent history on disk, and never shows one conversation to another.
+// each conversation's recent history on disk, reads a channel's from the server, and never shows one
+// conversation to another.
 package openai
 
 import (
@@ -46,7 +47,7 @@ type model struct {
 
 type chatMessage struct {
 	Role    string `json:"role"`
-	Content string `json:"content"`
+	Content any    `json:"content"` // Text, or a list of parts.
 }
 
 // New checks config and gives the agent's handler.
@@ -70,7 +71,12 @@ func New(config Config) (connector.Handler, error) {
 	}
 	address.Path = strings.TrimSuffix(address.Path, "/chat/completions") + "/chat/completions"
 	config.URL = address.String()
-	return connector.HandlerFunc((&model{Config: config, client: safe.Client(config.Transport)}).answer), nil
+	return &model{Config: config, client: safe.Client(config.Transport)}, nil
+}
+
+// Start adopts the turn at once.
+func (m *model) Start(ctx context.Context, turn *connector.Turn) (func() (string, error), error) {
+	return connector.HandlerFunc(m.answer).Start(ctx, turn)
 }
 
 func (m *model) answer(ctx context.Context, turn *connector.Turn) (string, error) {
@@ -79,17 +85,14 @@ func (m *model) answer(ctx context.Context, turn *connector.Turn) (string, error
 	if err != nil {
 		return "", connector.Fail(wire.CauseSetup, "%w", err)
 	}
-	now := exchange{TurnID: turn.ID, Question: turn.Text}
-	if strings.HasPrefix(turn.ConversationID, "ch_") && turn.Sender.Name != "" {
-		now.Question = turn.Sender.Name + ": " + turn.Text // Several people speak in a channel.
+	// The channel has all that its exchanges have, and nothing that was removed since.
+	all := background{exchanges: past}
+	if lines, ok := readChannel(ctx, turn); ok {
+		all = background{channel: lines}
 	}
-	for {
-		now.Answer, err = m.complete(ctx, m.prompt(past, now.Question))
-		// Without forgetting, a conversation that has outgrown the model would fail for ever.
-		if failure, ok := errors.AsType[*connector.TurnError](err); !ok || failure.Cause != wire.CauseContextFull || len(past) == 0 {
-			break
-		}
-		past = past[(len(past)+1)/2:]
+	now, used, err := m.ask(ctx, turn, all)
+	if len(all.exchanges) > 0 {
+		past = used.exchanges
 	}
 	if err != nil || now.Answer == "" { // Many models refuse a history in which the roles do not alternate.
 		return "", err
@@ -100,14 +103,50 @@ func (m *model) answer(ctx context.Context, turn *connector.Turn) (string, error
 	return now.Answer, nil
 }
 
-func (m *model) prompt(past []exchange, question string) (messages []chatMessage) {
+// background is what the model is told before the message: one of these, oldest first.
+type background struct {
+	exchanges []exchange
+	channel   []string
+}
+
+// ask makes the request smaller until the model takes it, and gives the background that was left.
+// Without forgetting, a conversation that has outgrown the model would fail for ever.
+func (m *model) ask(ctx context.Context, turn *connector.Turn, all background) (now exchange, used background, err error) {
+	show, used := allFiles, all
+	for q := questionOf(turn, show); ; {
+		now = exchange{TurnID: turn.ID, Question: q.text}
+		now.Answer, err = m.complete(ctx, m.prompt(used.exchanges, q.afterChannel(used.channel)))
+		failure, failed := errors.AsType[*connector.TurnError](err)
+		full := failed && failure.Cause == wire.CauseContextFull
+		switch {
+		case full && len(used.exchanges)+len(used.channel) > 0:
+			used = background{newerHalf(used.exchanges), newerHalf(used.channel)}
+			continue
+		case len(q.pictures) > 0 && (full || errors.Is(err, errMaybePictures)):
+			show = textFiles
+		case full && show != namesOnly:
+			show = namesOnly
+		default:
+			return now, used, err
+		}
+		smaller := questionOf(turn, show)
+		if smaller.text == q.text {
+			return now, used, err
+		}
+		q, used = smaller, all
+	}
+}
+
+func newerHalf[T any](list []T) []T { return list[(len(list)+1)/2:] }
+
+func (m *model) prompt(past []exchange, q question) (messages []chatMessage) {
 	if m.SystemPrompt != "" {
 		messages = append(messages, chatMessage{"system", m.SystemPrompt})
 	}
 	for _, earlier := range past {
 		messages = append(messages, chatMessage{"user", earlier.Question}, chatMessage{"assistant", earlier.Answer})
 	}
-	return append(messages, chatMessage{"user", question})
+	return append(messages, chatMessage{"user", q.content()})
 }
 
 func (m *model) complete(ctx context.Context, messages []chatMessage) (string, error) {

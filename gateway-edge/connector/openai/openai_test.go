@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -48,7 +49,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		return
 	}
 	e.prompts <- body.Messages
-	fmt.Fprintf(w, `{"choices":[{"message":{"content":"re: %.12s"}}]}`, body.Messages[len(body.Messages)-1].Content)
+	fmt.Fprintf(w, `{"choices":[{"message":{"content":%q}}]}`, fmt.Sprintf("re: %.12s", fmt.Sprint(body.Messages[len(body.Messages)-1].Content)))
 }
 
 // ask uses a new handler each time, as after a restart.
@@ -56,6 +57,11 @@ func ask(t *testing.T, config Config, turn connector.Turn) (string, error) {
 	handler, err := New(config)
 	if err != nil {
 		t.Fatal(err)
+	}
+	if turn.History == nil {
+		turn.History = func(context.Context, connector.HistoryQuery) (*connector.HistoryPage, error) {
+			return nil, &connector.RefusalError{Reason: wire.RefusalTurnedOff}
+		}
 	}
 	wait, _ := handler.Start(t.Context(), &turn)
 	return wait()
@@ -103,7 +109,7 @@ func TestHistoryIsBounded(t *testing.T) {
 				prompt = e.promptOf(connector.Turn{ID: fmt.Sprint(i), Text: fmt.Sprint(i, " ", strings.Repeat("x", tc.bytes))})
 			}
 			oldest := fmt.Sprint(tc.turns-1-tc.remembered, " ")
-			if len(prompt) != 2*tc.remembered+1 || !strings.HasPrefix(prompt[0].Content, oldest) {
+			if len(prompt) != 2*tc.remembered+1 || !strings.HasPrefix(prompt[0].Content.(string), oldest) {
 				t.Errorf("got %d messages from %.10q", len(prompt), prompt[0].Content)
 			}
 		})

@@ -2,6 +2,7 @@ package openai
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -25,12 +26,19 @@ type completion struct {
 	} `json:"choices"`
 }
 
+// errMaybePictures marks the answers with which endpoints turn away a picture, mostly for a model without vision.
+var errMaybePictures = errors.New("the endpoint answered")
+
 // readAnswer quotes nothing of body in its errors: providers repeat prompts and keys in theirs.
 func readAnswer(status int, body []byte) (string, error) {
 	var result completion
 	err := json.Unmarshal(body, &result, jsontext.AllowInvalidUTF8(true))
 	if status/100 != 2 || result.Error != nil {
-		cause, advice := classify(status, strings.ToLower(string(body)))
+		words := strings.ToLower(string(body))
+		cause, advice := classify(status, words)
+		if cause == wire.CauseUnknown || strings.Contains(words, "image") || strings.Contains(words, "multimodal") {
+			return "", connector.Fail(cause, "%w HTTP %d: %s", errMaybePictures, status, advice)
+		}
 		return "", connector.Fail(cause, "the endpoint answered HTTP %d: %s", status, advice)
 	}
 	if err != nil || len(result.Choices) == 0 {

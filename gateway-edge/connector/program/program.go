@@ -7,10 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -36,8 +33,11 @@ type Handler struct {
 	Stderr io.Writer
 }
 
-// Start starts the program. It fails only if the system cannot start a shell.
+// Start starts the program. It fails only if the system cannot make the turn's folders or start a shell.
 func (h Handler) Start(ctx context.Context, turn *connector.Turn) (func() (string, error), error) {
+	if err := makeFolders(turn); err != nil {
+		return nil, fmt.Errorf("make the turn's folders: %w", err)
+	}
 	ctx, abort := context.WithCancelCause(ctx)
 	output := &boundedOutput{overflow: abort}
 	cmd := shell(ctx, h.Command)
@@ -58,9 +58,14 @@ func (h Handler) Start(ctx context.Context, turn *connector.Turn) (func() (strin
 		case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 			return "", failure(cmd.ProcessState.ExitCode(), err)
 		}
-		// Leading spaces stay, because they can be a table's or code's indentation.
-		return strings.TrimLeft(strings.TrimRight(output.text.String(), " \t\r\n"), "\r\n"), nil
+		return Trim(output.text.String()), attachOutbox(turn)
 	}, nil
+}
+
+// Trim gives a program's output as a message. Leading spaces stay, because they can be a table's or
+// code's indentation.
+func Trim(output string) string {
+	return strings.TrimLeft(strings.TrimRight(output, " \t\r\n"), "\r\n")
 }
 
 func failure(exitCode int, err error) error {
@@ -71,27 +76,6 @@ func failure(exitCode int, err error) error {
 		return connector.Fail(wire.CauseTemporary, "the program failed for now: %w", err)
 	}
 	return fmt.Errorf("the program failed: %w", err)
-}
-
-// environment withholds every HOLDFAST_ variable, because setup codes and tokens are passed in them.
-func environment(turn *connector.Turn) []string {
-	variables := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(strings.ToUpper(variable), "HOLDFAST_")
-	})
-	for name, value := range map[string]string{
-		"ID":              turn.ID,
-		"ATTEMPT":         strconv.Itoa(turn.Attempt),
-		"AGENT_ID":        turn.AgentID,
-		"CONVERSATION_ID": turn.ConversationID,
-		"THREAD_ID":       turn.ThreadID,
-		"SENDER_ID":       turn.Sender.ID,
-		"SENDER_NAME":     turn.Sender.Name,
-		"SENDER_IS_AGENT": strconv.FormatBool(turn.Sender.IsAgent),
-		"SENDER_IS_OWNER": strconv.FormatBool(turn.Sender.IsOwner),
-	} {
-		variables = append(variables, "HOLDFAST_TURN_"+name+"="+strings.ReplaceAll(value, "\x00", ""))
-	}
-	return variables
 }
 
 type boundedOutput struct {

@@ -36,14 +36,14 @@ func TestAnswers(t *testing.T) {
 		"standard error is not": {"echo noise >&2", "", ""},
 		"unread input":          {"echo hi", large, "hi"},
 		"the largest output":    {"cat", large, large},
-		"no secret and no text": {`env | grep -c 'secre[t]'; echo $ORDINARY`, "secret", "0\nkept"},
+		"no token and no text":  {`env | grep -c 'secre[t]'; echo $ORDINARY`, "secret", "0\nkept"},
 		"the turn's facts": {
 			`echo "$HOLDFAST_TURN_ID $HOLDFAST_TURN_CONVERSATION_ID $HOLDFAST_TURN_SENDER_NAME $HOLDFAST_TURN_SENDER_IS_OWNER"`,
 			"", "e1 dm_1 $(Mina) true",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			turn := &connector.Turn{ID: "e1", ConversationID: "dm_1", Text: tc.text, Sender: wire.Sender{Name: "$(Mi\x00na)", IsOwner: true}}
+			turn := &connector.Turn{Dir: t.TempDir(), ID: "e1", ConversationID: "dm_1", Text: tc.text, Sender: wire.Sender{Name: "$(Mi\x00na)", IsOwner: true}}
 			if got, err := run(t.Context(), Handler{Command: tc.command}, turn); err != nil || got != tc.then {
 				t.Errorf("got %.100q, %v; want %.100q", got, err, tc.then)
 			}
@@ -60,7 +60,7 @@ func TestFailures(t *testing.T) {
 		"yes":                       {"", "more than 4 MiB"},
 		"head -c 4194305 /dev/zero": {"", "more than 4 MiB"},
 	} {
-		answer, err := run(t.Context(), Handler{Command: command}, &connector.Turn{})
+		answer, err := run(t.Context(), Handler{Command: command}, &connector.Turn{Dir: t.TempDir()})
 		cause := ""
 		if failure, ok := errors.AsType[*connector.TurnError](err); ok {
 			cause = failure.Cause
@@ -102,7 +102,7 @@ func TestNoProcessOutlivesItsTurn(t *testing.T) {
 			var wait func() (string, error)
 			watchChildren(t, func(stderr *os.File) {
 				var err error
-				if wait, err = (Handler{Command: stubborn + ending, Stderr: stderr}).Start(ctx, &connector.Turn{}); err != nil {
+				if wait, err = (Handler{Command: stubborn + ending, Stderr: stderr}).Start(ctx, &connector.Turn{Dir: t.TempDir()}); err != nil {
 					t.Fatal(err)
 				}
 			}, func() {
@@ -121,7 +121,7 @@ func TestNoProcessOutlivesItsTurn(t *testing.T) {
 
 func TestNoProcessOutlivesAKilledConnector(t *testing.T) {
 	if os.Getenv("BE_THE_CONNECTOR") != "" {
-		_, _ = run(t.Context(), Handler{Command: stubborn + "wait", Stderr: os.Stderr}, &connector.Turn{})
+		_, _ = run(t.Context(), Handler{Command: stubborn + "wait", Stderr: os.Stderr}, &connector.Turn{Dir: t.TempDir()})
 		return
 	}
 	victim := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
@@ -138,7 +138,7 @@ func TestNoProcessOutlivesAKilledConnector(t *testing.T) {
 }
 
 func BenchmarkTurn(b *testing.B) {
-	turn := &connector.Turn{Text: strings.Repeat("q", 200)}
+	turn := &connector.Turn{Dir: b.TempDir(), Text: strings.Repeat("q", 200)}
 	for b.Loop() {
 		if _, err := run(b.Context(), Handler{Command: "cat"}, turn); err != nil {
 			b.Fatal(err)
