@@ -33,13 +33,18 @@ func (c *logoutCommand) Run(ctx context.Context) error {
 		if _, err := api.Accounts.SignOut(ctx, &holdfastv1.SignOutRequest{}); err != nil && connect.CodeOf(err) != connect.CodeUnauthenticated {
 			return err
 		}
-		saved, err := savedLogin()
-		if err != nil || saved.Token != login.Token {
-			return err
-		}
-		saved.Token, saved.OrganizationID = "", "" // The address stays for the next login.
-		return saved.saveAsLogin()
+		return login.forget()
 	})
+}
+
+// forget drops the saved login, if it is this one.
+func (c credentials) forget() error {
+	saved, err := savedLogin()
+	if err != nil || saved.Token != c.Token {
+		return err
+	}
+	saved.Token, saved.OrganizationID = "", "" // The address stays for the next login.
+	return saved.saveAsLogin()
 }
 
 type passwordCommand struct{ sessionFlags }

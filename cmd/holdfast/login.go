@@ -28,15 +28,34 @@ func (c *loginCommand) Run(ctx context.Context, console *console) error {
 	if err != nil {
 		return err
 	}
-	session, err := openSession(ctx, login, c.Organization)
+	self := loneAccount(ctx, login)
+	if self == nil {
+		session, err := openSession(ctx, login, c.Organization)
+		if err != nil {
+			return err
+		}
+		defer session.Close()
+		login, self = session.credentials, session.self
+	}
+	if err := login.saveAsLogin(); err != nil {
+		return err
+	}
+	return console.print("Signed in to %s as %s <%s>.", login.Server, self.GetName(), self.GetEmail())
+}
+
+// loneAccount gives an account that is in no organization, and can still join one or be deleted. It gives
+// nil for any other, and leaves errors for the session to explain.
+func loneAccount(ctx context.Context, login credentials) *holdfastv1.GetSelfResponse {
+	api, err := login.client()
 	if err != nil {
-		return err
+		return nil
 	}
-	defer session.Close()
-	if err := session.saveAsLogin(); err != nil {
-		return err
+	defer api.Close()
+	self, err := api.Accounts.GetSelf(ctx, &holdfastv1.GetSelfRequest{})
+	if err != nil || len(self.GetMemberships()) > 0 {
+		return nil
 	}
-	return console.print("Signed in to %s as %s <%s>.", session.Server, session.self.GetName(), session.self.GetEmail())
+	return self
 }
 
 // prove gets a token from the link, the password, a browser or --token, whichever was given.

@@ -186,7 +186,7 @@ func fail(w http.ResponseWriter, r *http.Request, a attempt, words string) {
 func redirect(w http.ResponseWriter, r *http.Request, address string) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("Referrer-Policy", "no-referrer")
-	http.Redirect(w, r, address, http.StatusSeeOther)
+	http.Redirect(w, r, address, http.StatusSeeOther) //nolint:gosec // The one address that a caller chooses has been through localPath.
 }
 
 // localPath gives next if it can only lead to this site. Browsers read \ as /, and drop tabs and line ends.

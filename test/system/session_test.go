@@ -2,6 +2,7 @@ package system
 
 import (
 	"io"
+	"maps"
 	"net/http"
 	"regexp"
 	"strings"
@@ -20,10 +21,8 @@ const getSelfPath = "/holdfast.v1.AccountService/GetSelf"
 type headers map[string]string
 
 func (h headers) with(name, value string) headers {
-	more := headers{name: value}
-	for name, value := range h {
-		more[name] = value
-	}
+	more := maps.Clone(h)
+	more[name] = value
 	return more
 }
 
