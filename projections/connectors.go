@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/holdfast-chat/holdfast/actors/connector"
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
@@ -26,16 +28,18 @@ func (p *projector) changeConnector(organizationID, id string, events []*journal
 	if _, err := p.db.one("SELECT state FROM connectors WHERE organization_id = ? AND id = ?", []any{organizationID, id}, decode(&state)); err != nil {
 		return err
 	}
-	agentsChanged := false
+	old, agentsChanged := state, slices.ContainsFunc(events, connector.ChangesAgents)
+	if agentsChanged {
+		old = proto.CloneOf(state)
+	}
 	for _, event := range events {
 		state = connector.Evolve(state, event)
-		agentsChanged = agentsChanged || connector.ChangesAgents(event)
 	}
 	if err := p.writeConnector(organizationID, id, state, agentsChanged); err != nil {
 		return err
 	}
 	return p.pushChangeTo(organizationID, holdfastv1.ChangeKind_CHANGE_KIND_GATEWAYS, "", func(m *journalv1.Member) bool {
-		return agentsChanged || connector.Manages(state, m)
+		return connector.Manages(state, m) || agentsChanged && (connector.Concerns(old, m) || connector.Concerns(state, m))
 	})
 }
 

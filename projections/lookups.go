@@ -26,6 +26,16 @@ func (m *Model) Parts(conversationID, firstPartID string) ([]*Message, error) {
 	})
 }
 
+// StoredParts is [Model.Parts] without their texts and all that has become of them.
+func (m *Model) StoredParts(conversationID, firstPartID string) ([]*journalv1.MessageStored, error) {
+	return read(m, func(conn *connection) (list []*journalv1.MessageStored, err error) {
+		var stored *journalv1.MessageStored
+		err = conn.each("SELECT stored FROM messages WHERE first_part_id = ? AND +conversation_id = ?", []any{firstPartID, conversationID},
+			func() error { list = append(list, stored); return nil }, decode(&stored))
+		return list, err
+	})
+}
+
 // ThreadAgents lists the agents that have posted in a thread, below its first message.
 func (m *Model) ThreadAgents(threadID string) ([]string, error) {
 	return read(m, func(conn *connection) ([]string, error) {

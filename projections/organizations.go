@@ -43,7 +43,9 @@ func (p *projector) changeOrganization(id string, events []*journalv1.Event) err
 		return err
 	}
 	p.changedOrganizations[id] = o
+	onlyInvites := true
 	for _, event := range events {
+		onlyInvites = onlyInvites && (event.GetInviteCreated() != nil || event.GetInviteRevoked() != nil)
 		organization.Evolve(o, event)
 		if joined := event.GetMemberJoined(); joined != nil {
 			err = p.addMember(id, joined.UserId)
@@ -54,7 +56,9 @@ func (p *projector) changeOrganization(id string, events []*journalv1.Event) err
 			return err
 		}
 	}
-	return p.pushChangeTo(id, holdfastv1.ChangeKind_CHANGE_KIND_ORGANIZATION, "", func(*journalv1.Member) bool { return true })
+	return p.pushChangeTo(id, holdfastv1.ChangeKind_CHANGE_KIND_ORGANIZATION, "", func(m *journalv1.Member) bool {
+		return !onlyInvites || organization.MayManage(o, m.UserId) == nil
+	})
 }
 
 func (p *projector) restoreOrganization(id string, o *journalv1.Organization) error {

@@ -82,7 +82,9 @@ func (p *projector) remove(id string) error {
 
 func (p *projector) react(set *journalv1.ReactionSet) error {
 	return p.revise(set.MessageId, func(m *Message) error {
-		m.Life.Reactions = conversation.WithReaction(m.Life.Reactions, set)
+		if !m.Life.Removed { // A part may have gone with its long message while the reaction was on its way.
+			m.Life.Reactions = conversation.WithReaction(m.Life.Reactions, set)
+		}
 		return nil
 	})
 }

@@ -36,6 +36,16 @@ func Reaches(c *journalv1.Connector, agentID string, m *journalv1.Member) bool {
 	return m != nil && c.Agents[agentID] != nil && sharedWith(c, agentID, m)
 }
 
+// Concerns reports whether a member manages a Gateway, or has any of its agents shared with them.
+func Concerns(c *journalv1.Connector, m *journalv1.Member) bool {
+	for agentID := range c.Sharing {
+		if Reaches(c, agentID, m) {
+			return true
+		}
+	}
+	return Manages(c, m)
+}
+
 // SharedWithProject reports whether all members of a project may talk to an agent.
 func SharedWithProject(c *journalv1.Connector, agentID, projectID string) bool {
 	return ScopeOf(c, agentID) == scopeOrganization || slices.Contains(c.Sharing[agentID].GetProjectIds(), projectID)
@@ -65,7 +75,8 @@ func share(c *journalv1.Connector, command Share) (*journalv1.Decision, error) {
 		return nil, refusal.New(refusal.ErrInvalid, "the scope must be SHARE_SCOPE_SELF, SHARE_SCOPE_PROJECT or SHARE_SCOPE_ORGANIZATION")
 	case (command.Scope == scopeProject) != (len(projectIDs) > 0):
 		return nil, refusal.New(refusal.ErrInvalid, "give projectIds with SHARE_SCOPE_PROJECT, and with no other scope")
-	case !sharedWith(c, command.AgentID, command.By): // An agent that is away for now counts too.
+	case c.Revoked, !sharedWith(c, command.AgentID, command.By) && (len(old) == 0 || !Manages(c, command.By)):
+		// An agent that is away for now counts, and so, for those who see all projects, does one of any project.
 		return nil, ErrNoAgent
 	case !Manages(c, command.By) || widens && c.OwnerId != command.By.UserId:
 		// An agent acts on its owner's machine, so nobody else may open it up.

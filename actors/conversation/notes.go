@@ -20,7 +20,7 @@ type Note struct{ Kind journalv1.NoteKind }
 
 func note(c *journalv1.Conversation, kind journalv1.NoteKind, now time.Time) *journalv1.Decision {
 	today := now.UTC().Format(time.DateOnly)
-	if time.UnixMilli(c.NotedMs[int32(kind)]).UTC().Format(time.DateOnly) >= today {
+	if c.Settings.GetArchived() || time.UnixMilli(c.NotedMs[int32(kind)]).UTC().Format(time.DateOnly) >= today {
 		return nil
 	}
 	return storeNote(c, kind, today, now)

@@ -13,6 +13,9 @@ import (
 // EmojiMax is how many different reactions one message can have.
 const EmojiMax = 50
 
+// ErrTooManyReactions refuses one more kind of reaction.
+var ErrTooManyReactions = refusal.New(refusal.ErrNotNow, "this message already has %d different reactions", EmojiMax)
+
 // React gives a reaction or takes it back. It comes from a person, or from an agent for one of its deliveries.
 type React struct {
 	By      *journalv1.Member
@@ -41,7 +44,7 @@ func react(c *journalv1.Conversation, command React) (*journalv1.Decision, error
 		return nil, ErrRemoved
 	case has == command.Given:
 	case i < 0 && len(reactions) >= EmojiMax:
-		return nil, refusal.New(refusal.ErrNotNow, "this message already has %d different reactions", EmojiMax)
+		return nil, ErrTooManyReactions
 	default:
 		reacted.Events = []*journalv1.Event{{Body: &journalv1.Event_ReactionSet{ReactionSet: set}}}
 	}

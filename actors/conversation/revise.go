@@ -2,6 +2,7 @@ package conversation
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/holdfast-chat/holdfast/actors/delivery"
 	"github.com/holdfast-chat/holdfast/actors/janitor"
@@ -39,7 +40,7 @@ type Edit struct {
 type Remove struct {
 	By    *journalv1.Member
 	Parts []*Message
-	// Deliveries are those of all parts.
+	// Deliveries are those of all parts, oldest first.
 	Deliveries []*journalv1.Delivery
 }
 
@@ -86,7 +87,8 @@ func remove(c *journalv1.Conversation, command Remove) (*journalv1.Decision, err
 	if len(removed.Events) == 0 {
 		return nil, nil
 	}
-	for _, d := range command.Deliveries {
+	// Newest first, or a lane that is freed of one would offer the next before it hears of that too.
+	for _, d := range slices.Backward(command.Deliveries) {
 		if d.State != delivery.Responded && d.State != delivery.Cancelled {
 			removed.Handoffs = append(removed.Handoffs, report(c, d.Route, &journalv1.Step{Kind: delivery.Removed, UserId: by.UserId}))
 		}

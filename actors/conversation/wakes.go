@@ -10,8 +10,11 @@ import (
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
-// quietPeriod without any attempt gives agents their whole budget of wakes again.
-const quietPeriod = time.Hour
+const (
+	// quietPeriod without any attempt gives agents their whole budget of wakes again.
+	quietPeriod = time.Hour
+	wakesPaused = journalv1.NoteKind_NOTE_KIND_WAKES_PAUSED
+)
 
 // limitWakes gives those of an agent's routes that are taken, and what is said about the others.
 func limitWakes(c *journalv1.Conversation, s Say, now time.Time) (routes []*journalv1.Route, withheld *journalv1.Decision) {
@@ -21,24 +24,20 @@ func limitWakes(c *journalv1.Conversation, s Say, now time.Time) (routes []*jour
 		}
 		return nil, withheld
 	}
-	routes = s.Routes
-	if author := c.Guests[s.AgentID]; s.FirstPartID != "" && author.GetFirstPartId() == s.FirstPartID {
-		routes = slices.DeleteFunc(slices.Clone(routes), func(r *journalv1.Route) bool { return slices.Contains(author.WokeIds, r.AgentId) })
-	}
-	used, noted := c.AgentWakes, c.NotedMs[int32(journalv1.NoteKind_NOTE_KIND_WAKES_PAUSED)] != 0
+	used, noted := c.AgentWakes, c.NotedMs[int32(wakesPaused)] != 0
 	if quiet(c, now.UnixMilli()) {
 		used, noted = 0, false
 	}
 	room := int(max(s.WakesMax-used, 0))
-	if len(routes) <= room {
-		return routes, nil
+	if len(s.Routes) <= room {
+		return s.Routes, nil
 	}
 	withheld = &journalv1.Decision{}
-	if !noted {
-		withheld = storeNote(c, journalv1.NoteKind_NOTE_KIND_WAKES_PAUSED, s.MessageID, now)
+	if !noted || room > 0 {
+		withheld = storeNote(c, wakesPaused, s.MessageID, now)
 	}
 	withheld.Events = slices.Insert(withheld.Events, 0, &journalv1.Event{Body: &journalv1.Event_WakeWithheld{WakeWithheld: &journalv1.WakeWithheld{}}})
-	return routes[:room], withheld
+	return s.Routes[:room], withheld
 }
 
 func quiet(c *journalv1.Conversation, atMs int64) bool {
@@ -47,7 +46,7 @@ func quiet(c *journalv1.Conversation, atMs int64) bool {
 
 func resetWakes(c *journalv1.Conversation) {
 	c.AgentWakes, c.AgentWakeMs = 0, 0
-	delete(c.NotedMs, int32(journalv1.NoteKind_NOTE_KIND_WAKES_PAUSED))
+	delete(c.NotedMs, int32(wakesPaused))
 }
 
 func countWakes(c *journalv1.Conversation, wakes int, atMs int64) {
@@ -81,21 +80,9 @@ func afterMessage(c *journalv1.Conversation, m *journalv1.MessageStored, atMs in
 		c.NotedMs[int32(m.Note)] = atMs
 	case !fromPerson:
 		countWakes(c, len(m.Routes), atMs)
-		rememberWoken(guest(c, m.AuthorId), m)
+		delete(c.NotedMs, int32(wakesPaused)) // The budget may have been raised, and the next pause is news.
 	}
 	return c
-}
-
-func rememberWoken(author *journalv1.Guest, m *journalv1.MessageStored) {
-	if m.FirstPartId == "" {
-		return
-	}
-	if author.FirstPartId != m.FirstPartId {
-		author.FirstPartId, author.WokeIds = m.FirstPartId, nil
-	}
-	for _, route := range m.Routes {
-		author.WokeIds = append(author.WokeIds, route.AgentId)
-	}
 }
 
 func guest(c *journalv1.Conversation, agentID string) *journalv1.Guest {

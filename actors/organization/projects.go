@@ -59,10 +59,14 @@ func createProject(o *journalv1.Organization, command CreateProject) (*journalv1
 }
 
 func renameProject(o *journalv1.Organization, command RenameProject) (*journalv1.Decision, error) {
-	if err := cmp.Or(mayChangeProject(o, command.ByID, command.ID, true), checkProjectName(o, command.ID, command.Name)); err != nil {
+	if err := cmp.Or(mayChangeProject(o, command.ByID, command.ID, true), Active(o), checkProjectName(o, command.ID, command.Name)); err != nil {
 		return nil, err
 	}
-	return decision.Of(projectChanged(&journalv1.Project{Id: command.ID, Name: command.Name, CreatorId: o.Projects[command.ID].CreatorId})), nil
+	p := o.Projects[command.ID]
+	if p.Name == command.Name {
+		return nil, nil
+	}
+	return decision.Of(projectChanged(&journalv1.Project{Id: p.Id, Name: command.Name, CreatorId: p.CreatorId})), nil
 }
 
 func setProjectMember(o *journalv1.Organization, command SetProjectMember) (*journalv1.Decision, error) {
@@ -73,6 +77,8 @@ func setProjectMember(o *journalv1.Organization, command SetProjectMember) (*jou
 		return nil, ErrNoMember
 	case InProject(o.Members[command.UserID], command.ID) == command.Belongs:
 		return nil, nil
+	case command.Belongs && Active(o) != nil:
+		return nil, Active(o)
 	}
 	changed := decision.Of(projectMembership(command))
 	changed.Handoffs = leaveChannels(command.OrganizationID, command.ByID, command.UserID, command.ChannelIDs)

@@ -4,6 +4,7 @@ package routing
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/ids"
@@ -22,6 +23,8 @@ type Message struct {
 	RepliedAuthorID string
 	// ThreadAuthorIDs has the agents that have posted in the thread that a person writes in.
 	ThreadAuthorIDs []string
+	// EarlierParts are those of a long message, which wakes each agent and mentions each person once.
+	EarlierParts []*journalv1.MessageStored
 
 	// The rest is needed only if [Message.NeedsNames]. Agents are those shared with the sender.
 	Agents []*holdfastv1.Agent
@@ -40,8 +43,10 @@ type Outcome struct {
 
 // NeedsNames reports whether routing the message takes a look at the organization's people and agents.
 func (m Message) NeedsNames(c *journalv1.Conversation) bool {
-	return c.AgentId == "" && (mention.Possible(m.Text) || m.RepliedAuthorID != "" || len(m.ThreadAuthorIDs) > 0)
+	return c.AgentId == "" && (mention.Possible(m.Text) || isAgent(m.RepliedAuthorID) || slices.ContainsFunc(m.ThreadAuthorIDs, isAgent))
 }
+
+func isAgent(id string) bool { return strings.HasPrefix(id, ids.Agent) }
 
 // Route decides a message's outcome.
 func Route(c *journalv1.Conversation, m Message) (outcome Outcome) {
@@ -62,6 +67,12 @@ func Route(c *journalv1.Conversation, m Message) (outcome Outcome) {
 	if c.Channel == nil || c.Channel.Purpose == conversation.Announcements {
 		return outcome
 	}
+	woken := map[string]bool{}
+	for _, part := range m.EarlierParts {
+		for _, route := range part.Routes {
+			woken[route.AgentId] = true
+		}
+	}
 	for _, agent := range m.Agents {
 		reason := m.reason(c, found, agent)
 		if reason == holdfastv1.WakeReason_WAKE_REASON_AGENT_MENTION {
@@ -69,7 +80,7 @@ func Route(c *journalv1.Conversation, m Message) (outcome Outcome) {
 				break
 			}
 		}
-		if reason != holdfastv1.WakeReason_WAKE_REASON_UNSPECIFIED {
+		if reason != holdfastv1.WakeReason_WAKE_REASON_UNSPECIFIED && !woken[agent.Id] {
 			wake(agent.Id, agent.ConnectorId, reason)
 		}
 	}
@@ -96,6 +107,11 @@ func (m Message) peopleIn(c *journalv1.Conversation, found mention.Mentions) *jo
 		if conversation.MayRead(c, m.People[id]) {
 			mentioned.UserIds = append(mentioned.UserIds, id)
 		}
+	}
+	for _, part := range m.EarlierParts {
+		earlier := part.Mentioned
+		mentioned.All = mentioned.All && !earlier.GetAll()
+		mentioned.UserIds = slices.DeleteFunc(mentioned.UserIds, func(id string) bool { return earlier.GetAll() || slices.Contains(earlier.GetUserIds(), id) })
 	}
 	if !mentioned.All && len(mentioned.UserIds) == 0 {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,8 +19,12 @@ import (
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
-// pastTextMax is how many characters of each message a history gives, which keeps a page within a model's reach.
-const pastTextMax = 4000
+const (
+	// pastTextMax is how many characters of each message a history gives, which keeps a page within a model's reach.
+	pastTextMax = 4000
+	// pastBytesMax ends a page early, so that it fits a frame even if JSON makes six bytes of each.
+	pastBytesMax = wire.FrameBytesMax / 8
+)
 
 // History answers a channel_history.read frame, or gives the reason for refusing it.
 func (g *Gateway) History(ctx context.Context, frame *wire.Frame) (result *wire.Frame, reason string) {
@@ -63,8 +68,9 @@ func (g *Gateway) history(ctx context.Context, frame *wire.Frame) (*wire.Frame, 
 	if err != nil {
 		return nil, err
 	}
+	fitToFrame(page)
 	result := &wire.Frame{
-		Type: wire.TypeHistoryResult, OutboundID: frame.OutboundID, Query: frame.Query, HasMore: &page.HasOlder, Before: olderToken(page),
+		Type: wire.TypeHistoryResult, OutboundID: frame.OutboundID, Query: strings.TrimSpace(frame.Query), HasMore: &page.HasOlder, Before: olderToken(page),
 		Conversation: &wire.Conversation{Name: c.Settings.GetName(), Kind: "channel"},
 	}
 	if c.Channel == nil {
@@ -76,7 +82,7 @@ func (g *Gateway) history(ctx context.Context, frame *wire.Frame) (*wire.Frame, 
 
 // historyEnd checks that an agent may read a conversation, and gives the sequence at which it must
 // stop, or 0. Whoever runs an agent sees what it reads, so one whose owner is not in a channel gets
-// only what led up to the message that woke it.
+// only what led up to the message that woke it, and nothing once that is removed.
 func (g *Gateway) historyEnd(ctx context.Context, o *journalv1.Organization, gateway *journalv1.Connector, c *journalv1.Conversation, frame *wire.Frame) (uint64, error) {
 	agentID := ids.AgentOf(g.ConnectorID, frame.AgentID)
 	switch {
@@ -88,7 +94,7 @@ func (g *Gateway) historyEnd(ctx context.Context, o *journalv1.Organization, gat
 		return 0, nil
 	}
 	message, err := g.s.carrying(ctx, frame.EventID)
-	if err != nil || message.ConversationID != c.Id || message.Delivery(frame.EventID).Delivery.Route.AgentId != agentID {
+	if err != nil || message.ConversationID != c.Id || message.Life.GetRemoved() || message.Delivery(frame.EventID).Delivery.Route.AgentId != agentID {
 		return 0, cmp.Or(err, ErrDeliveryUnknown)
 	}
 	return message.Sequence + 1, nil
@@ -105,6 +111,21 @@ func (g *Gateway) readHistory(ctx context.Context, w projections.Window, typedQu
 	return g.s.model.Search(ctx, projections.Search{
 		Query: query, OrganizationID: g.OrganizationID, ConversationIDs: []string{w.ConversationID}, SinceMs: w.KeptFromMs, Before: w.Before, Limit: w.Limit,
 	})
+}
+
+// fitToFrame leaves the oldest messages of a large page for the next one.
+func fitToFrame(page *projections.Page) {
+	size := 0
+	for i, m := range slices.Backward(page.Messages) {
+		size += len(input.Cut(m.Text, pastTextMax))
+		for _, file := range m.Life.GetFiles() {
+			size += len(file.Name)
+		}
+		if size > pastBytesMax {
+			page.Messages, page.HasOlder = page.Messages[i+1:], true
+			return
+		}
+	}
 }
 
 func (g *Gateway) pastMessages(ctx context.Context, o *journalv1.Organization, page *projections.Page) (_ []wire.PastMessage, err error) {

@@ -67,6 +67,9 @@ func (s *Service) RemoveChannelMember(ctx context.Context, by Member, request *h
 
 func (s *Service) setChannelMember(ctx context.Context, by Member, conversationID, userID string, belongs bool) error {
 	c, err := s.readable(ctx, by, conversationID)
+	if err == nil && belongs {
+		err = by.active()
+	}
 	if err != nil {
 		return err
 	}

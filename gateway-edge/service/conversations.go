@@ -49,7 +49,7 @@ func (s *Service) OpenDirect(ctx context.Context, by Member, request *holdfastv1
 func (s *Service) CreateSession(ctx context.Context, by Member, request *holdfastv1.CreateSessionRequest) (*holdfastv1.CreateSessionResponse, error) {
 	c, agentErr := s.withAgent(ctx, by, request.AgentId, newID(ids.Direct))
 	title, titleErr := checkTitle(request.Title)
-	if err := cmp.Or(agentErr, by.active(), titleErr, conversation.CheckProject(request.ProjectId, by.Member)); err != nil {
+	if err := cmp.Or(agentErr, titleErr, conversation.CheckProject(request.ProjectId, by.Member)); err != nil {
 		return nil, err
 	}
 	c.Settings = &journalv1.ConversationSettings{Name: title, ProjectId: request.ProjectId}
@@ -73,8 +73,15 @@ func (s *Service) withAgent(ctx context.Context, by Member, agentID, id string) 
 	return &journalv1.Conversation{OrganizationId: by.OrganizationID, Id: id, MemberIds: []string{by.UserId}, AgentId: agent.Id, ConnectorId: agent.ConnectorId}, nil
 }
 
+// open creates a direct conversation, unless it exists.
 func (s *Service) open(ctx context.Context, by Member, c *journalv1.Conversation) (*holdfastv1.Conversation, error) {
-	if _, err := s.runtime.Ask(ctx, runtime.Request{To: addressOf(c), Command: conversation.Open{Conversation: c}}); err != nil {
+	existing, err := s.conversation(ctx, by.OrganizationID, c.Id)
+	if existing.GetId() != "" {
+		err = s.model.Sync(ctx) // For its counts.
+	} else if err = cmp.Or(err, by.active()); err == nil {
+		_, err = s.runtime.Ask(ctx, runtime.Request{To: addressOf(c), Command: conversation.Open{Conversation: c}})
+	}
+	if err != nil {
 		return nil, err
 	}
 	return s.show(by, c)
@@ -99,6 +106,9 @@ func (s *Service) UpdateConversation(ctx context.Context, by Member, request *ho
 	name, nameErr := checked(request.Name, input.ChannelName)
 	topic, topicErr := checked(request.Topic, input.Topic)
 	title, titleErr := checked(request.Title, checkTitle)
+	if cmp.Or(name, topic, title) != nil { // The other settings can take access away, which always works.
+		err = cmp.Or(err, by.active())
+	}
 	if err := cmp.Or(err, errors.Join(nameErr, topicErr, titleErr)); err != nil {
 		return nil, err
 	}

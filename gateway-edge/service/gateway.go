@@ -168,7 +168,10 @@ func (g *Gateway) Close(parting Parting) {
 		return
 	}
 	s.persist("record that a socket closed", func(ctx context.Context) error {
-		_, err := g.ask(ctx, connector.CloseSocket{Connection: g.connection, OnPurpose: parting == Left})
+		o, err := s.organization(ctx, g.OrganizationID)
+		if err == nil { // An archived organization's Gateways cannot come back, so they get no grace.
+			_, err = g.ask(ctx, connector.CloseSocket{Connection: g.connection, OnPurpose: parting == Left || o.Settings.GetArchived()})
+		}
 		return err
 	})
 }

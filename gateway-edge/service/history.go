@@ -1,12 +1,14 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"strings"
 
 	"github.com/holdfast-chat/holdfast/actors/refusal"
 	"github.com/holdfast-chat/holdfast/projections"
+	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
@@ -31,6 +33,11 @@ func (s *Service) ListMessages(ctx context.Context, by Member, request *holdfast
 	if err != nil {
 		return nil, err
 	}
+	if window.ThreadID != "" {
+		if window.ThreadID, err = s.threadToList(ctx, by, c, request); err != nil {
+			return nil, err
+		}
+	}
 	if request.AroundMessageId != "" && request.PageToken == "" {
 		around, err := s.messageOf(ctx, by, c, "aroundMessageId", request.AroundMessageId)
 		if err != nil {
@@ -50,6 +57,23 @@ func (s *Service) ListMessages(ctx context.Context, by Member, request *holdfast
 		response.NewerPageToken = newerMark + strconv.FormatUint(page.Messages[count-1].Sequence, 10)
 	}
 	return response, nil
+}
+
+// threadToList gives the first message of the thread that a request names by any of its messages.
+func (s *Service) threadToList(ctx context.Context, by Member, c *journalv1.Conversation, request *holdfastv1.ListMessagesRequest) (string, error) {
+	if request.TopLevelOnly {
+		return "", refusal.New(refusal.ErrInvalid, "give either threadId or topLevelOnly")
+	}
+	named, err := s.messageOf(ctx, by, c, "threadId", request.ThreadId)
+	if err == nil {
+		return cmp.Or(named.Stored.ThreadId, named.Stored.Id), nil
+	}
+	// Replies outlast the first message, which expires before them.
+	rest, restErr := s.model.History(projections.Window{ConversationID: c.Id, ThreadID: request.ThreadId, Limit: 1, KeptFromMs: by.keptFromMs()})
+	if restErr != nil || len(rest.Messages) > 0 {
+		return request.ThreadId, restErr
+	}
+	return "", err
 }
 
 func olderToken(page *projections.Page) string {

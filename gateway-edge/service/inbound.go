@@ -84,7 +84,8 @@ var linkText = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
 
 func (g *Gateway) addProject(ctx context.Context, frame *wire.Frame, sender *journalv1.Member) error {
 	c, err := g.s.conversation(ctx, g.OrganizationID, frame.ChannelID)
-	if projectID := c.GetSettings().GetProjectId(); organization.InProject(sender, projectID) {
+	// A session counts as its project's only while its person is in that.
+	if projectID := c.GetSettings().GetProjectId(); projectID != "" && (c.Channel != nil || organization.InProject(sender, projectID)) {
 		frame.ProjectID, frame.AgentChannelID = projectID, ids.BuiltInChannel(projectID, conversation.AgentToAgent)
 	}
 	frame.AutomationsChannelID = ids.BuiltInChannel(cmp.Or(frame.ProjectID, g.OrganizationID), conversation.Automations)

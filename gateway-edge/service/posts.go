@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"slices"
 
 	"github.com/holdfast-chat/holdfast/actors/connector"
 	"github.com/holdfast-chat/holdfast/actors/conversation"
@@ -49,6 +50,8 @@ func (g *Gateway) authorOfPost(o *journalv1.Organization, gateway *journalv1.Con
 		}
 	}
 	switch {
+	case len(present) > 0 && c.Settings.GetArchived():
+		return "", conversation.ErrArchived
 	case len(present) == 1:
 		return present[0], nil
 	case len(present) > 1:
@@ -61,8 +64,8 @@ func (g *Gateway) authorOfPost(o *journalv1.Organization, gateway *journalv1.Con
 	return "", refused(wire.RefusalNotParticipant)
 }
 
-// isIn reports whether one of a Gateway's agents takes part in a conversation. It does so only on the
-// strength of someone who may still read there and wake it.
+// isIn reports whether one of a Gateway's agents takes part in a conversation. Having been woken
+// there counts only on the strength of someone who may still read there and wake it.
 func isIn(o *journalv1.Organization, gateway *journalv1.Connector, c *journalv1.Conversation, agentID string) bool {
 	vouches := func(userID string) bool {
 		return conversation.MayRead(c, o.Members[userID]) && connector.Reaches(gateway, agentID, o.Members[userID])
@@ -70,8 +73,14 @@ func isIn(o *journalv1.Organization, gateway *journalv1.Connector, c *journalv1.
 	if c.Channel == nil {
 		return c.AgentId == agentID && vouches(c.MemberIds[0])
 	}
-	if wokenBy := c.Guests[agentID].GetSenderId(); wokenBy != "" && (vouches(wokenBy) || vouches(gateway.OwnerId)) {
+	wokenBy := c.Guests[agentID].GetSenderId()
+	if wokenBy != "" && (vouches(wokenBy) || vouches(gateway.OwnerId)) {
 		return true
 	}
-	return c.Channel.Purpose == conversation.AgentToAgent && connector.SharedWithProject(gateway, agentID, c.Settings.ProjectId) && vouches(gateway.OwnerId)
+	projectID := c.Settings.ProjectId
+	if c.Channel.Purpose != conversation.AgentToAgent || gateway.Agents[agentID] == nil || !connector.SharedWithProject(gateway, agentID, projectID) {
+		return false
+	}
+	// Sharing with the whole organization does not let an outsider's agent into a project unasked.
+	return slices.Contains(gateway.Sharing[agentID].GetProjectIds(), projectID) || wokenBy != "" || vouches(gateway.OwnerId)
 }

@@ -20,6 +20,7 @@ var wireReasons = map[error]string{
 	conversation.ErrArchived:         wire.RefusalArchived,
 	conversation.ErrClosedToAgents:   wire.RefusalPostingClosed,
 	conversation.ErrRemoved:          wire.RefusalMessageRemoved,
+	conversation.ErrTooManyReactions: wire.RefusalTooManyReactions,
 	organization.ErrArchived:         wire.RefusalOrganizationUnavailable,
 	organization.ErrSuspended:        wire.RefusalOrganizationUnavailable,
 	errUploadUnusable:                wire.RefusalAttachmentsUnavailable,

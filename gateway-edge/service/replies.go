@@ -19,6 +19,17 @@ import (
 // Done is told once what became of a frame: the id of its message, or else the reason for refusing it. It must not block.
 type Done func(messageID, refused string)
 
+// about passes on the outcome of a request for a message.
+func (done Done) about(messageID string) func(runtime.Result, error) {
+	return func(_ runtime.Result, err error) {
+		if err != nil {
+			done("", reasonFor(err))
+		} else {
+			done(messageID, "")
+		}
+	}
+}
+
 // Reply stores a message.outbound frame.
 func (g *Gateway) Reply(ctx context.Context, frame *wire.Frame, done Done) {
 	t, err := g.turn(ctx, frame.EventID)
@@ -33,16 +44,34 @@ func (g *Gateway) Reply(ctx context.Context, frame *wire.Frame, done Done) {
 	say.AgentID, say.Answers, say.ThreadID = t.route.AgentId, t.route, t.threadID
 	// Each turn may always end. People set the pace of turns, so only what an agent adds is limited.
 	wasClosed := t.closed.Load()
-	free := say.Closes() && !t.closed.Swap(true)
-	g.say(ctx, t.conversationID, frame, say, free, done, func(o *journalv1.Organization, gateway *journalv1.Connector, _ *journalv1.Conversation) (string, error) {
+	closes := say.Closes() && !t.closed.Swap(true)
+	reopening := func(messageID, reason string) {
+		if closes && reason != "" {
+			t.closed.Store(false) // The answer is still to come, perhaps without its files.
+		}
+		done(messageID, reason)
+	}
+	g.say(ctx, t.conversationID, frame, say, closes, reopening, func(o *journalv1.Organization, gateway *journalv1.Connector, c *journalv1.Conversation) (string, error) {
 		switch {
 		case t.expired(o):
 			return "", refused(wire.RefusalSourceExpired)
-		case wasClosed && !holds(o, gateway, t.route):
-			return "", conversation.ErrNotFound
+		case wasClosed:
+			return t.route.AgentId, mayAddTo(t, o, gateway, c)
 		}
 		return t.route.AgentId, nil
 	})
+}
+
+// mayAddTo checks what an agent adds to a turn that it has answered. Nobody waits for that, so an old
+// delivery must not be a way around what would refuse a post.
+func mayAddTo(t *turn, o *journalv1.Organization, gateway *journalv1.Connector, c *journalv1.Conversation) error {
+	switch {
+	case !holds(o, gateway, t.route), !conversation.MayRead(c, o.Members[t.route.SenderId]) && !isIn(o, gateway, c, t.route.AgentId):
+		return conversation.ErrNotFound
+	case c.Settings.GetArchived():
+		return conversation.ErrArchived
+	}
+	return organization.Active(o)
 }
 
 // conversationIn forgives how a model or OpenClaw has spelt a conversation's id.
@@ -81,7 +110,14 @@ type authorCheck func(*journalv1.Organization, *journalv1.Connector, *journalv1.
 func (g *Gateway) say(ctx context.Context, conversationID string, frame *wire.Frame, say conversation.Say, free bool, done Done, author authorCheck) {
 	o, gateway, factsErr := g.facts(ctx)
 	c, err := g.s.conversation(ctx, g.OrganizationID, conversationID)
-	if err := cmp.Or(factsErr, err); err != nil {
+	message := routing.Message{ID: say.MessageID, Text: say.Text, SenderID: gateway.GetOwnerId()}
+	if err = cmp.Or(factsErr, err); err == nil && c.Id != "" && say.Part > 1 && message.NeedsNames(c) {
+		// Not in the look-up, which may run inside the actor that this waits for.
+		if err = g.s.catchUp(ctx, c); err == nil {
+			message.EarlierParts, err = g.s.model.StoredParts(conversationID, say.FirstPartID)
+		}
+	}
+	if err != nil {
 		done("", reasonFor(err))
 		return
 	}
@@ -93,7 +129,8 @@ func (g *Gateway) say(ctx context.Context, conversationID string, frame *wire.Fr
 		if say.Files, err = g.s.attachments(ctx, c, cmp.Or(say.FirstPartID, say.MessageID), fileIDs, wire.AttachmentsMax); err != nil {
 			return err
 		}
-		outcome, err := g.s.route(ctx, o, c, routing.Message{ID: say.MessageID, Text: say.Text, SenderID: gateway.OwnerId, AgentID: say.AgentID})
+		message.AgentID = say.AgentID
+		outcome, err := g.s.route(ctx, o, c, message)
 		if say.Mentioned = outcome.Mentioned; organization.Active(o) == nil {
 			say.Routes, say.MentionsAgent, say.WakesMax = outcome.Routes, outcome.MentionsAgent, o.Settings.AgentWakesMax
 		}
@@ -115,13 +152,7 @@ func (g *Gateway) say(ctx context.Context, conversationID string, frame *wire.Fr
 			}
 			return say, err
 		},
-	}, func(_ runtime.Result, err error) {
-		if err != nil {
-			done("", reasonFor(err))
-		} else {
-			done(say.MessageID, "")
-		}
-	})
+	}, done.about(say.MessageID))
 }
 
 // Stored gives the id of the message that this connector stored under an outbound id, or nothing. It

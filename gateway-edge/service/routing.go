@@ -23,6 +23,9 @@ func (s *Service) PreviewMessage(ctx context.Context, by Member, request *holdfa
 	if err != nil {
 		return nil, err
 	}
+	if by.active() != nil || conversation.MayPost(c, by.Member) != nil {
+		return &holdfastv1.PreviewMessageResponse{}, nil //nolint:nilerr // What cannot be sent wakes nobody.
+	}
 	draft, err := s.compose(ctx, by, c, "", request, true)
 	response := &holdfastv1.PreviewMessageResponse{}
 	for _, route := range draft.Routes {

@@ -35,6 +35,12 @@ type turn struct {
 	signalled atomic.Uint32
 }
 
+// first reports whether the connector has not reported this kind of step before.
+func (t *turn) first(kind holdfastv1.StepKind) bool {
+	bit := uint32(1) << kind
+	return t.signalled.Or(bit)&bit == 0
+}
+
 func newTurn(message *projections.Message, d *journalv1.Delivery) *turn {
 	t := &turn{route: d.Route, conversationID: message.ConversationID, threadID: message.Stored.ThreadId, authorID: message.Stored.AuthorId, createdMs: message.CreatedMs}
 	t.closed.Store(d.State == delivery.Responded)
@@ -108,7 +114,7 @@ func (g *Gateway) Signal(ctx context.Context, deliveryID string, kind holdfastv1
 		return
 	}
 	// Repeats are journaled too, so they count towards a flood. Dropping one costs nothing but freshness.
-	if bit := uint32(1) << kind; t.signalled.Or(bit)&bit != 0 && !g.s.floods.allow("signals "+g.ConnectorID+t.conversationID) {
+	if !t.first(kind) && !g.s.floods.allow("signals "+g.ConnectorID+t.conversationID) {
 		done(nil)
 		return
 	}
