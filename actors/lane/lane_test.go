@@ -3,7 +3,6 @@ package lane_test
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -41,6 +40,7 @@ func (r *run) decide(command any) bool {
 		panic(fmt.Sprint("deciding failed or changed the state: ", err))
 	}
 	for _, event := range decision.GetEvents() {
+		event.AtMs = r.now.UnixMilli()
 		r.state = lane.Evolve(r.state, event)
 		if step := event.GetStep(); step != nil {
 			r.steps = append(r.steps, step)
@@ -114,11 +114,7 @@ func TestTimingsAreSettings(t *testing.T) {
 			tc.given(r)
 			r.steps = nil
 			r.wait(tc.when)
-			var got []string
-			for _, step := range r.steps {
-				got = append(got, strings.TrimPrefix(step.Kind.String(), "STEP_KIND_"))
-			}
-			if strings.Join(got, " ") != tc.then {
+			if got := r.story(); got != tc.then {
 				t.Errorf("steps %q, want %q", got, tc.then)
 			}
 		})

@@ -189,7 +189,3 @@ func TestAnOutsidersAgentHearsAPrivateChannelOnlyWhenItIsMeant(t *testing.T) {
 		}
 	})
 }
-
-func (w *world) project(name string) *v1.Project {
-	return must(w.api.Projects.CreateProject(w.ctx(), &v1.CreateProjectRequest{OrganizationId: w.org, Name: name}))(w.t).Project
-}
