@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/holdfast-chat/holdfast/gateway-edge/connector"
+	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
 func want[T any](t *testing.T, what string, got, want T) {
@@ -149,6 +150,22 @@ func TestPosting(t *testing.T) {
 		wantIn(t, err, words)
 	}
 	s.awaitEmpty("state/posts-*/*")
+}
+
+func TestPostingInAProject(t *testing.T) {
+	s := newSite(t)
+	s.connectShell()
+	project := must(s.api.Projects.CreateProject(s.ctx, &holdfastv1.CreateProjectRequest{OrganizationId: s.organization, Name: "Apollo"})).GetProject().GetId()
+	agent := must(s.api.Connectors.ListAgents(s.ctx, &holdfastv1.ListAgentsRequest{OrganizationId: s.organization})).GetAgents()[0].GetId()
+	must(s.api.Connectors.ShareAgent(s.ctx, &holdfastv1.ShareAgentRequest{
+		OrganizationId: s.organization, AgentId: agent, Scope: holdfastv1.ShareScope_SHARE_SCOPE_PROJECT, ProjectIds: []string{project},
+	}))
+	work := must(s.api.Chat.CreateChannel(s.ctx, &holdfastv1.CreateChannelRequest{OrganizationId: s.organization, ProjectId: project, Name: "work"})).GetConversation().GetId()
+	told := strings.Fields(s.ask(work, "@Ada\necho $HOLDFAST_TURN_PROJECT_ID $HOLDFAST_TURN_AGENT_CHANNEL_ID $HOLDFAST_TURN_AUTOMATIONS_CHANNEL_ID").GetText())
+	want(t, "project", told[0], project)
+	s.ask(told[2], "@Ada\necho ready")
+	s.ask(work, "@Ada\nholdfast post --to agent-to-agent hello && holdfast post --to automations done")
+	want(t, "posts", s.messages(told[1], post, 1)[0].GetText()+" "+s.messages(told[2], post, 1)[0].GetText(), "hello done")
 }
 
 func TestPostsWaitForTheConnectorAndTheServer(t *testing.T) {
