@@ -18,8 +18,10 @@ type Window struct {
 	TopLevel bool
 	// Sequences of messages. Only Around is itself part of the page.
 	Before, After, Around uint64
-	Limit                 int
-	KeptFromMs            int64
+	// From is the lowest sequence that any page may have.
+	From       uint64
+	Limit      int
+	KeptFromMs int64
 }
 
 // Page is a stretch of one conversation, as it stood at one position of the journal.
@@ -83,6 +85,9 @@ func (w Window) walk(conn *connection, side, order string, split int64, limit in
 	}
 	var sequence, size, total int64
 	err = conn.each(query+" ORDER BY 1 "+order+" LIMIT ?3", args, func() error {
+		if sequence < int64(w.From) {
+			return nil
+		}
 		if more = len(sequences) == limit || total >= pageBytesMax; !more {
 			sequences, total = append(sequences, sequence), total+size
 		}

@@ -27,9 +27,9 @@ type Search struct {
 	// The rest may be left out.
 	AuthorID          string
 	SinceMs, BeforeMs int64
-	// Before is the sequence at which the last page ended.
-	Before uint64
-	Limit  int
+	// From is the lowest sequence to look at, and Before the one at which the last page ended.
+	From, Before uint64
+	Limit        int
 }
 
 // match gives the index's query. It names several conversations only once the hits have proved to be mostly in others.
@@ -84,7 +84,7 @@ type searcher struct {
 func (s *searcher) start(conn *connection) (more bool, err error) {
 	_, err = conn.one("SELECT ifnull(min(first), 0), ifnull(max(last), -1) + 1 FROM hours WHERE hour BETWEEN ? AND ?",
 		[]any{hourOf(s.SinceMs), hourOf(s.BeforeMs)}, &s.from, &s.before)
-	s.before = min(s.before, int64(cmp.Or(s.Before, math.MaxInt64)))
+	s.from, s.before = max(s.from, int64(s.From)), min(s.before, int64(cmp.Or(s.Before, math.MaxInt64)))
 	return len(s.ConversationIDs) > 0, err
 }
 

@@ -26,6 +26,9 @@ const (
 	pastBytesMax = wire.FrameBytesMax / 8
 )
 
+// leadUpMax is how many messages an agent gets of a channel that its owner may not read.
+const leadUpMax = 50
+
 // History answers a channel_history.read frame, or gives the reason for refusing it.
 func (g *Gateway) History(ctx context.Context, frame *wire.Frame) (result *wire.Frame, reason string) {
 	result, err := g.history(ctx, frame)
@@ -60,10 +63,14 @@ func (g *Gateway) history(ctx context.Context, frame *wire.Frame) (*wire.Frame, 
 	if err != nil {
 		return nil, err
 	}
-	if end != 0 {
-		before = min(cmp.Or(before, end), end)
-	}
 	window := projections.Window{ConversationID: c.Id, Before: before, Limit: cmp.Or(frame.Limit, wire.HistoryLimitDefault), KeptFromMs: organization.KeptFrom(o, time.Now())}
+	if end != 0 {
+		leadUp, err := g.s.model.History(projections.Window{ConversationID: c.Id, Before: end, Limit: leadUpMax})
+		if err != nil || len(leadUp.Messages) == 0 {
+			return nil, cmp.Or(err, ErrDeliveryUnknown)
+		}
+		window.From, window.Before = leadUp.Messages[0].Sequence, min(cmp.Or(before, end), end)
+	}
 	page, err := g.readHistory(ctx, window, frame.Query)
 	if err != nil {
 		return nil, err
@@ -109,7 +116,7 @@ func (g *Gateway) readHistory(ctx context.Context, w projections.Window, typedQu
 		return nil, err
 	}
 	return g.s.model.Search(ctx, projections.Search{
-		Query: query, OrganizationID: g.OrganizationID, ConversationIDs: []string{w.ConversationID}, SinceMs: w.KeptFromMs, Before: w.Before, Limit: w.Limit,
+		Query: query, OrganizationID: g.OrganizationID, ConversationIDs: []string{w.ConversationID}, SinceMs: w.KeptFromMs, From: w.From, Before: w.Before, Limit: w.Limit,
 	})
 }
 

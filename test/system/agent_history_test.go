@@ -130,3 +130,26 @@ func TestAPageOfHistoryFitsAFrameAndOnlyAFewAreHeld(t *testing.T) {
 		}
 	})
 }
+
+func TestOneMentionDoesNotOpenAPrivateChannelsWholePast(t *testing.T) {
+	inWorld(t, func(w *world) {
+		var p peer
+		w.as(w.join("omar", v1.Role_ROLE_MEMBER), func() {
+			p = w.peer(wire.CapabilityChannelHistory)
+			w.share(w.agents()[0].Id, v1.ShareScope_SHARE_SCOPE_ORGANIZATION)
+		})
+		secret := w.channel("secret", true)
+		w.send(secret, "salaries")
+		for range 49 {
+			w.send(secret, "lunch")
+		}
+		w.send(secret, "@ada where shall we eat?")
+		read := frame{"type": "channel_history.read", "outbound_id": "h", "channel_id": secret, "agent_id": "ada", "event_id": p.only()["event_id"], "limit": 200}
+		for query, want := range map[string]int{"": 50, "lunch": 49, "salaries": 0} {
+			p.say(with(read, "query", query))
+			if result := p.only(); len(result["messages"].([]any)) != want || result["has_more"] != false {
+				w.t.Errorf("the query %q gave %v", query, result)
+			}
+		}
+	})
+}

@@ -357,10 +357,7 @@ type Guest struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	ConnectorId string                 `protobuf:"bytes,1,opt,name=connector_id,json=connectorId,proto3" json:"connector_id,omitempty"`
 	// The person who last woke it.
-	SenderId string `protobuf:"bytes,2,opt,name=sender_id,json=senderId,proto3" json:"sender_id,omitempty"`
-	// Its latest long message, and whom that has woken so far.
-	FirstPartId   string   `protobuf:"bytes,3,opt,name=first_part_id,json=firstPartId,proto3" json:"first_part_id,omitempty"`
-	WokeIds       []string `protobuf:"bytes,4,rep,name=woke_ids,json=wokeIds,proto3" json:"woke_ids,omitempty"`
+	SenderId      string `protobuf:"bytes,2,opt,name=sender_id,json=senderId,proto3" json:"sender_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -407,20 +404,6 @@ func (x *Guest) GetSenderId() string {
 		return x.SenderId
 	}
 	return ""
-}
-
-func (x *Guest) GetFirstPartId() string {
-	if x != nil {
-		return x.FirstPartId
-	}
-	return ""
-}
-
-func (x *Guest) GetWokeIds() []string {
-	if x != nil {
-		return x.WokeIds
-	}
-	return nil
 }
 
 // An agent mentioned another while waking was paused.
@@ -1143,12 +1126,10 @@ const file_holdfast_journal_v1_conversation_proto_rawDesc = "" +
 	"\x18history_closed_to_agents\x18\x04 \x01(\bR\x15historyClosedToAgents\x12\x1a\n" +
 	"\barchived\x18\x05 \x01(\bR\barchived\x12\x1d\n" +
 	"\n" +
-	"project_id\x18\x06 \x01(\tR\tprojectId\"\x86\x01\n" +
+	"project_id\x18\x06 \x01(\tR\tprojectId\"G\n" +
 	"\x05Guest\x12!\n" +
 	"\fconnector_id\x18\x01 \x01(\tR\vconnectorId\x12\x1b\n" +
-	"\tsender_id\x18\x02 \x01(\tR\bsenderId\x12\"\n" +
-	"\rfirst_part_id\x18\x03 \x01(\tR\vfirstPartId\x12\x19\n" +
-	"\bwoke_ids\x18\x04 \x03(\tR\awokeIds\"\x0e\n" +
+	"\tsender_id\x18\x02 \x01(\tR\bsenderId\"\x0e\n" +
 	"\fWakeWithheld\"[\n" +
 	"\x11ChannelMembership\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x12\x18\n" +
