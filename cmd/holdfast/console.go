@@ -2,7 +2,9 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -88,11 +90,15 @@ func (c *console) printExactly(text string) error {
 }
 
 func (c *console) printJSON(message proto.Message) error {
-	text, err := protojson.MarshalOptions{Multiline: true, EmitDefaultValues: true}.Marshal(message)
+	text, err := protojson.MarshalOptions{EmitDefaultValues: true}.Marshal(message)
 	if err != nil {
 		return err
 	}
-	return c.print("%s", text)
+	var indented bytes.Buffer // The library's own spacing differs from build to build.
+	if err := json.Indent(&indented, text, "", "  "); err != nil {
+		return err
+	}
+	return c.print("%s", indented.Bytes())
 }
 
 // printTable aligns cells by their width on a terminal, where some scripts take two columns a letter.

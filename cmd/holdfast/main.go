@@ -69,12 +69,12 @@ type commands struct {
 	Password passwordCommand `cmd:"" group:"Account:" help:"Change your password, and end all your other tokens."`
 	Tokens   tokensCommand   `cmd:"" group:"Account:" help:"Create, list and revoke your API tokens."`
 
-	accountCommands `group:"Account:"`
-
 	Serve   serveCommand   `cmd:"" group:"Server:" help:"Run the whole service on one port."`
 	Setup   setupCommand   `cmd:"" group:"Server:" help:"Create the first Owner and their organization."`
 	Demo    demoCommand    `cmd:"" group:"Server:" help:"Run a server with a sample team and scripted agents."`
 	Version versionCommand `cmd:"" group:"Server:" help:"Print this program's version."`
+
+	accountCommands `group:"Account:"` // Last, since one of them joins the server's group.
 }
 
 func main() {

@@ -1,9 +1,14 @@
 package main
 
 import (
+	"bytes"
+	"context"
+	"errors"
 	"io"
+	"os"
 	"testing"
 
+	"github.com/holdfast-chat/holdfast/gateway-edge/connector"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
 
@@ -56,4 +61,25 @@ func TestHistoryMarksWhatNoPersonWrote(t *testing.T) {
 	} {
 		wantResult(t, want, renderMessage(message, names{"ada": "Ada"}, nil), nil)
 	}
+}
+
+func TestAnAgentThatAnswersWithoutWords(t *testing.T) {
+	newSite(t).connect("Ada", func(ctx context.Context, turn *connector.Turn) (string, error) {
+		if len(turn.Files) == 0 {
+			return "", turn.React(ctx, "👍", false)
+		}
+		content, err := os.ReadFile(turn.Files[0].Path)
+		return "", errors.Join(err, turn.Attach("copy.bin", bytes.NewReader(content)))
+	})
+	reacted := holdfast(t, "send", "--to", "Ada", "--wait", "done?")
+	reacted.prints("^👍$")
+	id := reacted.err.await(t, messageIDPattern)
+	holdfast(t, "trace", id).prints(`\+ 👍 Ada`, "answered with a reaction")
+	holdfast(t, "retry", id).fails("has been answered")
+
+	content := writeTestFile(t, "data", 1000)
+	attached := holdfast(t, "send", "--to", "Ada", "--wait", "--file", "data")
+	attached.succeeds()
+	holdfast(t, "download", attached.err.await(t, `Ada attached copy.bin .*holdfast download (\w+)`)).succeeds()
+	wantContent(t, "copy.bin", content)
 }
