@@ -70,7 +70,7 @@ func (p *projector) writeConversation(old, c *journalv1.Conversation) error {
 	}
 	p.conversations.Add(c.Id, c)
 	var key any
-	if c.Channel != nil {
+	if c.Channel != nil && len(readers) > 0 { // One that nobody is left in gives up its name.
 		key = channelKey(c.Settings.ProjectId, c.Settings.Name)
 	}
 	return p.exec("INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?)", c.Id, c.OrganizationId, key, encode(c))

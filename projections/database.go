@@ -24,7 +24,7 @@ import (
 var schemaFiles embed.FS
 
 // rulesVersion must rise when the same journal would give different rows under an unchanged schema.
-const rulesVersion = 1
+const rulesVersion = 2
 
 const (
 	readersMax  = 4

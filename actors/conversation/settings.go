@@ -45,7 +45,7 @@ type Change struct {
 // CheckPostingRole checks a role that someone wants to make the least that may post.
 func CheckPostingRole(role holdfastv1.Role, by *journalv1.Member) error {
 	if role < holdfastv1.Role_ROLE_MEMBER || role > by.Role {
-		return refusal.New(refusal.ErrInvalid, "postingRole must be a role no higher than your own")
+		return refusal.New(refusal.ErrInvalid, "the posting role must be a role no higher than your own")
 	}
 	return nil
 }
@@ -53,7 +53,7 @@ func CheckPostingRole(role holdfastv1.Role, by *journalv1.Member) error {
 // CheckProject checks that someone may put a conversation into a project, or into none.
 func CheckProject(projectID string, by *journalv1.Member) error {
 	if projectID != "" && !slices.Contains(by.ProjectIds, projectID) {
-		return refusal.New(refusal.ErrNotFound, "projectId names no project that you are in")
+		return refusal.New(refusal.ErrNotFound, "you are in no such project")
 	}
 	return nil
 }

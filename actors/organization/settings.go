@@ -73,7 +73,7 @@ func (c Change) check(o *journalv1.Organization) error {
 	case c.ByID != "" && o.Members[c.ByID].GetRole() < admin:
 		return MayManage(o, c.ByID)
 	case c.AgentWakesMax != nil && (*c.AgentWakesMax < 0 || *c.AgentWakesMax > agentWakesLimit):
-		return refusal.New(refusal.ErrInvalid, "agentWakesMax must be from 0 to %d", agentWakesLimit)
+		return refusal.New(refusal.ErrInvalid, "the number of wakes in a row must be from 0 to %d", agentWakesLimit)
 	case r != nil && (r.Forever == (r.Days != 0) || r.Days < 0 || r.Days > retentionDaysMax):
 		return refusal.New(refusal.ErrInvalid, "retention must be either forever or from 1 to %d days", retentionDaysMax)
 	}

@@ -1,9 +1,11 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"time"
 
+	"github.com/holdfast-chat/holdfast/actors/account"
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/input"
 	"github.com/holdfast-chat/holdfast/actors/organization"
@@ -57,15 +59,23 @@ func (s *Service) CreateOrganization(ctx context.Context, by Person, request *ho
 	if err != nil {
 		return nil, err
 	}
-	if joined, err := s.model.OrganizationsOf(by.UserID); err != nil {
-		return nil, err
-	} else if len(joined) >= organizationsMax {
-		return nil, refusal.New(refusal.ErrNotNow, "you are already in %d organizations", len(joined))
-	}
 	created := &holdfastv1.Organization{Id: newID(ids.Organization), Name: name, AgentWakesMax: organization.DefaultAgentWakesMax}
-	_, err = s.runtime.Ask(ctx, runtime.Request{To: ids.OrganizationAddress(created.Id), AwaitHandoffs: true, Command: &journalv1.NewOrganization{
-		Id: created.Id, Name: name, Owner: &journalv1.Member{UserId: by.UserID, Name: a.Profile.Name, Role: holdfastv1.Role_ROLE_OWNER},
-	}})
+	_, err = s.runtime.Ask(ctx, runtime.Request{
+		To: ids.OrganizationAddress(created.Id), UniqueID: turnOfAccount(a.Profile.GetEmail()), AwaitHandoffs: true,
+		LookUp: func(ctx context.Context) (any, error) {
+			a, accountErr := s.account(ctx, by.UserID) // It may have been renamed or deleted meanwhile.
+			joined, err := s.model.OrganizationsOf(by.UserID)
+			switch err := cmp.Or(accountErr, err); {
+			case err != nil:
+				return nil, err
+			case !account.HasToken(a, by.TokenID):
+				return nil, account.ErrToken
+			case len(joined) >= organizationsMax:
+				return nil, refusal.New(refusal.ErrNotNow, "you are already in %d organizations", len(joined))
+			}
+			return &journalv1.NewOrganization{Id: created.Id, Name: name, Owner: &journalv1.Member{UserId: by.UserID, Name: a.Profile.Name}}, nil
+		},
+	})
 	return &holdfastv1.CreateOrganizationResponse{Organization: created}, err
 }
 

@@ -189,3 +189,13 @@ func TestAnOutsidersAgentHearsAPrivateChannelOnlyWhenItIsMeant(t *testing.T) {
 		}
 	})
 }
+
+func TestAPrivateChannelThatAllHaveLeftGivesUpItsName(t *testing.T) {
+	inWorld(t, func(w *world) {
+		left := w.channel("secret", true)
+		must(w.api.Chat.RemoveChannelMember(w.ctx(), &v1.RemoveChannelMemberRequest{OrganizationId: w.org, ConversationId: left, UserId: w.user}))(w.t)
+		if again := w.channel("secret", true); again == left || w.channels()["secret"] != again {
+			w.t.Errorf("the channels are %v", w.channels())
+		}
+	})
+}

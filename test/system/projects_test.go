@@ -48,7 +48,7 @@ func TestAProjectsChannelsAndAgentsAreItsMembers(t *testing.T) {
 		wantView(omar, 0, "", 0)
 		wantView(ali, 1, "", 0)
 		w.as(omar, func() {
-			wantRefusal(w.t, errorOf(w.api.Chat.CreateChannel(w.ctx(), &v1.CreateChannelRequest{OrganizationId: w.org, ProjectId: project.Id, Name: "x"})), connect.CodeNotFound, "projectId")
+			wantRefusal(w.t, errorOf(w.api.Chat.CreateChannel(w.ctx(), &v1.CreateChannelRequest{OrganizationId: w.org, ProjectId: project.Id, Name: "x"})), connect.CodeNotFound, "no such project")
 			wantRefusal(w.t, errorOf(w.api.Projects.CreateProject(w.ctx(), &v1.CreateProjectRequest{OrganizationId: w.org, Name: "LAUNCH"})), connect.CodeFailedPrecondition, "already")
 		})
 		wantRefusal(w.t, w.setInChannel(private, omar.id, true), connect.CodeFailedPrecondition, "project first")
@@ -94,7 +94,7 @@ func TestSessionsAreSeparateAndTheirPersonsAlone(t *testing.T) {
 			return w.api.Chat.CreateSession(w.ctx(), &v1.CreateSessionRequest{OrganizationId: w.org, AgentId: w.agentCalled("ada"), Title: title, ProjectId: projectID})
 		}
 		wantRefusal(w.t, errorOf(create(" ", "")), connect.CodeInvalidArgument, "title")
-		wantRefusal(w.t, errorOf(create("Plan", "prj_other")), connect.CodeNotFound, "projectId")
+		wantRefusal(w.t, errorOf(create("Plan", "prj_other")), connect.CodeNotFound, "no such project")
 		one, two := must(create(" Plan\n", project.Id))(w.t).Conversation, must(create("Plan", ""))(w.t).Conversation
 		for _, id := range []string{p.conversation, one.Id, two.Id} {
 			w.send(id, "no mention needed")
