@@ -53,6 +53,10 @@ type Model struct {
 	corrupt  chan *database
 	stopped  chan struct{}
 
+	// behindMs is when the journal was seen to have reached behindAt, until that is flushed.
+	behindMs atomic.Int64
+	behindAt uint64
+
 	mu      sync.Mutex
 	wanted  uint64        // The highest position that anyone has waited for.
 	flushed chan struct{} // Closed and replaced after each flush.
@@ -195,6 +199,7 @@ func (m *Model) do(ctx context.Context, c chore) error {
 }
 
 func (m *Model) follow(ctx context.Context) error {
+	m.noteLag()
 	head, err := m.journal.Follow(ctx, m.applied, func(entry *streams.Entry) error {
 		if err := m.projector.apply(entry); err != nil {
 			return fmt.Errorf("project the record at sequence %d: %w", entry.Sequence, err)
@@ -217,6 +222,10 @@ func (m *Model) flush() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.position.Store(max(m.position.Load(), m.applied)) // A rebuild passes old ground again.
+	if m.applied >= m.behindAt {
+		m.behindMs.Store(0)
+		m.noteLag()
+	}
 	close(m.flushed)
 	m.flushed = make(chan struct{})
 	return nil
@@ -230,6 +239,23 @@ func (m *Model) awaited() bool {
 
 // Position gives the journal sequence up to which reads are complete.
 func (m *Model) Position() uint64 { return m.position.Load() }
+
+func (m *Model) noteLag() {
+	if m.behindMs.Load() != 0 {
+		return
+	}
+	if m.behindAt = m.Head(); m.behindAt > m.Position() {
+		m.behindMs.Store(time.Now().UnixMilli())
+	}
+}
+
+// Lag gives about how long ago the oldest record was stored that reads do not show yet.
+func (m *Model) Lag() time.Duration {
+	if ms := m.behindMs.Load(); ms != 0 {
+		return time.Since(time.UnixMilli(ms))
+	}
+	return 0
+}
 
 // WaitFor returns once reads are complete up to a sequence that is already stored.
 func (m *Model) WaitFor(ctx context.Context, sequence uint64) error {

@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"database/sql"
 	"fmt"
 
@@ -36,6 +37,8 @@ type projector struct {
 	organizations *lru.LRU[string, *journalv1.Organization]
 	// changedOrganizations wait for the flush, since each is written whole.
 	changedOrganizations map[string]*journalv1.Organization
+
+	figures figures
 
 	sequence   uint64 // Of the present record.
 	recipients []string
@@ -95,6 +98,10 @@ func (p *projector) applyEvents(entry *streams.Entry) error {
 		return p.changeOrganization(id, events)
 	case ids.KindConnector:
 		return p.changeConnector(organizationID, id, events)
+	case ids.KindHealth:
+		return p.changeHealth(organizationID, id, events)
+	case ids.KindWatch:
+		return p.changeWatch(organizationID, events)
 	}
 	texts := entryTexts{entry: entry}
 	for _, event := range events {
@@ -103,7 +110,7 @@ func (p *projector) applyEvents(entry *streams.Entry) error {
 		case *journalv1.Event_MessageStored:
 			err = p.storeMessage(organizationID, id, event, &texts)
 		case *journalv1.Event_Step:
-			err = p.step(body.Step, event.AtMs)
+			err = cmp.Or(p.step(body.Step, event.AtMs), p.countTurn(organizationID, body.Step, event.AtMs))
 		case *journalv1.Event_DeliveryQueued:
 			err = p.queued(body.DeliveryQueued)
 		case *journalv1.Event_RetryRequested:
@@ -158,6 +165,9 @@ func (p *projector) flush(position uint64) error {
 		return err
 	}
 	if err := p.writeOrganizations(); err != nil {
+		return err
+	}
+	if err := p.writeFigures(); err != nil {
 		return err
 	}
 	for address, change := range p.actors {

@@ -30,6 +30,10 @@ func (p *projector) restore(entry *streams.Entry) (restored bool, err error) {
 		err = withState(state, func(c *journalv1.Connector) error { return p.writeConnector(organizationID, id, c, true) })
 	case ids.KindConversation:
 		err = withState(state, func(c *journalv1.Conversation) error { return p.writeConversation(nil, c) })
+	case ids.KindHealth:
+		err = withState(state, func(h *journalv1.Health) error { return p.restoreHealth(organizationID, id, h) })
+	case ids.KindWatch:
+		err = withState(state, func(w *journalv1.Watch) error { return p.writeWatch(organizationID, w) })
 	case ids.KindInbox:
 		err = withState(state, func(i *journalv1.Inbox) (err error) {
 			for _, entry := range i.Entries {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -91,6 +92,8 @@ type Journal struct {
 	highWater *highWater
 	failed    context.Context
 	fail      context.CancelCauseFunc
+
+	observer atomic.Pointer[func(time.Duration)]
 
 	appended chan struct{} // Wakes the writer.
 	grown    chan struct{} // Wakes the follower.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -54,6 +55,9 @@ func (j *Journal) Append(pending Pending) {
 	signal(j.appended)
 }
 
+// ObserveCommits has observe told how long each group of appends took to store. It must not block.
+func (j *Journal) ObserveCommits(observe func(time.Duration)) { j.observer.Store(&observe) }
+
 // write is an entry made ready for the stream: its texts, then its record.
 type write struct {
 	pending  Pending
@@ -75,7 +79,11 @@ func (j *Journal) write() {
 		j.mu.Unlock()
 		for len(waiting) > 0 {
 			var group []*write
+			began := time.Now()
 			group, waiting = j.commitGroup(waiting)
+			if observe := j.observer.Load(); observe != nil {
+				(*observe)(time.Since(began))
+			}
 			j.eraseRefused(group)
 		}
 		if closed {

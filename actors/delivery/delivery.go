@@ -71,6 +71,11 @@ func Taken(d *journalv1.Delivery) bool { return d.State == Received || d.State =
 // Answers reports whether a step is the agent's answer.
 func Answers(kind holdfastv1.StepKind) bool { return kind == Replied || kind == Reacted }
 
+// Concludes reports whether a step is the outcome of a turn: an answer, a silence or a failure.
+func Concludes(kind holdfastv1.StepKind) bool {
+	return Answers(kind) || kind == StayedSilent || kind == GaveUp
+}
+
 // CallsOff reports whether a step ends a turn that the agent may still be working on.
 func CallsOff(kind holdfastv1.StepKind) bool {
 	return kind == Stopped || kind == Superseded || kind == Removed || kind == Lapsed

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/holdfast-chat/holdfast/actors/decision"
 	"github.com/holdfast-chat/holdfast/actors/delivery"
 	"github.com/holdfast-chat/holdfast/actors/ids"
@@ -72,6 +74,10 @@ func (t Timings) report(lane *journalv1.Lane, news *journalv1.Step, now time.Tim
 		d = lane.Queue[i]
 	}
 	inFlight := d != nil && delivery.InFlight(d)
+	if d != nil && delivery.Concludes(news.Kind) {
+		news = proto.CloneOf(news) // Its sender still holds it.
+		news.Ended = turnEnd(d)
+	}
 
 	switch news.Kind {
 	case delivery.Acknowledged, delivery.Worked, delivery.Progressed:
@@ -93,6 +99,10 @@ func (t Timings) report(lane *journalv1.Lane, news *journalv1.Step, now time.Tim
 	default:
 	}
 	return steps(news)
+}
+
+func turnEnd(d *journalv1.Delivery) *journalv1.TurnEnd {
+	return &journalv1.TurnEnd{AgentId: d.Route.AgentId, AskedMs: d.QueuedMs}
 }
 
 // withdrawRetries takes back the unsent retries of a delivery that has been answered after all.

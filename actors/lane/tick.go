@@ -56,7 +56,7 @@ func (t Timings) tick(lane *journalv1.Lane, tick Tick, now time.Time) *journalv1
 	}
 	if tick.Revoked {
 		step := fail(delivery.Undeliverable)
-		step.DeliveryId = lane.Queue[0].Route.DeliveryId
+		step.DeliveryId, step.Ended = lane.Queue[0].Route.DeliveryId, turnEnd(lane.Queue[0])
 		return steps(step)
 	}
 	if oldest, lapse := lane.Queue[0].Route, lapseMs(lane); oldest.CreatedMs < tick.KeptFromMs || lapse != 0 && lapse <= now.UnixMilli() {
@@ -75,11 +75,15 @@ func (t Timings) tick(lane *journalv1.Lane, tick Tick, now time.Time) *journalv1
 	if changed := markAll(lane, link.Connection == 0); changed != nil || link.Connection == 0 {
 		return changed
 	}
-	step := t.advance(lane.Queue[0], tick, now)
+	d := lane.Queue[0]
+	step := t.advance(d, tick, now)
 	if step == nil {
 		return nil
 	}
-	step.DeliveryId = lane.Queue[0].Route.DeliveryId
+	if step.DeliveryId = d.Route.DeliveryId; step.Kind == delivery.GaveUp {
+		step.Ended = turnEnd(d)
+		step.Ended.WhileAway = d.Connection != link.Connection
+	}
 	return steps(step)
 }
 

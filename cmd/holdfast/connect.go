@@ -19,12 +19,13 @@ import (
 )
 
 type connectCommand struct {
-	Server     string `placeholder:"URL" help:"The server: https, or http on this machine. Needed the first time."`
-	SetupCode  string `placeholder:"CODE" help:"A code from 'holdfast gateways add'. Needed the first time."`
-	CAFile     string `name:"ca-file" placeholder:"FILE" help:"The certificate of the server's private CA (PEM). Needed the first time, if it has one."`
-	State      string `placeholder:"DIR" help:"Folder for the credential and the queues, one per connector. Keep it between starts."`
-	Config     string `overrules:"agent,agent-id,exec,openai,model,system-prompt,parallel" placeholder:"FILE" help:"TOML file that describes several agents, instead of --agent."`
-	ShowStderr bool   `help:"Show what programs write to standard error, which may include message text."`
+	Server         string `placeholder:"URL" help:"The server: https, or http on this machine. Needed the first time."`
+	SetupCode      string `placeholder:"CODE" help:"A code from 'holdfast gateways add'. Needed the first time."`
+	CAFile         string `name:"ca-file" placeholder:"FILE" help:"The certificate of the server's private CA (PEM). Needed the first time, if it has one."`
+	State          string `placeholder:"DIR" help:"Folder for the credential and the queues, one per connector. Keep it between starts."`
+	Config         string `overrules:"agent,agent-id,exec,openai,model,system-prompt,parallel" placeholder:"FILE" help:"TOML file that describes several agents, instead of --agent."`
+	ShowStderr     bool   `help:"Show what programs write to standard error, which may include message text."`
+	NoMachineStats bool   `help:"Do not tell the server this machine's CPU, memory and disk load."`
 
 	Agent connectAgent `embed:""`
 }
@@ -84,7 +85,7 @@ func (c *connectCommand) configure(stderr io.Writer) (config connector.Config, e
 	}
 	config = connector.Config{
 		Server: cmp.Or(c.Server, file.Server), SetupCode: c.SetupCode, StateDir: cmp.Or(c.State, file.State),
-		CAFile: cmp.Or(c.CAFile, file.CAFile),
+		CAFile: cmp.Or(c.CAFile, file.CAFile), NoMachineStats: c.NoMachineStats,
 	}
 	if config.StateDir == "" {
 		return config, errors.New("give --state DIR, a folder in which the connector keeps its credential and queues")

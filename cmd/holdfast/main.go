@@ -56,6 +56,8 @@ type commands struct {
 
 	agentCommands `group:"Agents:"`
 
+	healthCommands `group:"Health:"`
+
 	Channels     channelsCommand     `cmd:"" group:"Team:" help:"List and manage channels."`
 	Projects     projectsCommand     `cmd:"" group:"Team:" help:"List and manage projects."`
 	Members      membersCommand      `cmd:"" group:"Team:" help:"List and remove members, and change their roles."`
@@ -103,6 +105,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		kong.Description(description),
 		kong.DefaultEnvars(variablePrefix),
 		serveDefaults(),
+		healthDefaults(),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.Help(printHelp),
 		kong.Vars{"conversation": "An agent, a person, #CHANNEL, PROJECT/#CHANNEL, AGENT/SESSION or an id."},

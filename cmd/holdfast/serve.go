@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -51,6 +52,8 @@ type serveCommand struct {
 	ReplyTimeout time.Duration `group:"Delivery" default:"${replyTimeout}" help:"How long a turn may go without progress."`
 	CloseGrace   time.Duration `group:"Delivery" default:"${closeGrace}" help:"How long a Gateway counts as connected after losing its socket."`
 	PluginFloor  string        `group:"Delivery" default:"${pluginFloor}" help:"Oldest published OpenClaw plugin that may pair."`
+
+	Health healthFlags `embed:"" group:"Health"`
 }
 
 // serveDefaults gives the flags above their defaults, from where those are defined.
@@ -78,12 +81,12 @@ func (c *serveCommand) Run(ctx context.Context, log zerolog.Logger, console *con
 	}
 	running, err := server.Start(ctx, server.Config{
 		DataDir: c.Data, Listen: c.Listen, PublicURL: c.PublicURL, SetupToken: c.SetupToken,
-		TLSCert: c.TLSCert, TLSKey: c.TLSKey, BehindProxy: c.BehindProxy, Log: log,
+		TLSCert: c.TLSCert, TLSKey: c.TLSKey, BehindProxy: c.BehindProxy, Log: log, MetricsToken: strings.TrimSpace(c.Health.MetricsToken),
 		PrivateCA: c.PrivateCA, ACME: c.ACME, SSO: signOn,
 		ACMEService: certs.ACMEService{Directory: c.ACMEDirectory, CAFile: c.ACMECAFile, Email: c.ACMEEmail},
 		Settings: service.Settings{
 			Lane:       lane.Timings{AckTimeout: c.AckTimeout, OffersMax: c.Offers, ReplyTimeout: c.ReplyTimeout},
-			CloseGrace: c.CloseGrace, PluginFloor: c.PluginFloor, FileBytesMax: int64(c.FileMBMax) << 20,
+			CloseGrace: c.CloseGrace, PluginFloor: c.PluginFloor, FileBytesMax: int64(c.FileMBMax) << 20, Health: c.Health.settings(),
 		},
 	})
 	if err != nil {

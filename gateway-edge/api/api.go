@@ -53,24 +53,25 @@ func callerOf(ctx context.Context) caller {
 
 // Mount adds the public API to mux.
 func Mount(mux *http.ServeMux, s *service.Service, signOn *sso.SignOn, log zerolog.Logger) {
-	options := handlerOptions(log, authenticate(s))
+	options := handlerOptions(s, log, authenticate(s))
 	mux.Handle(holdfastv1connect.NewAccountServiceHandler(handlers{s, signOn}, options))
 	mux.Handle(holdfastv1connect.NewConnectorServiceHandler(handlers{s: s}, options))
 	mux.Handle(holdfastv1connect.NewOrganizationServiceHandler(handlers{s: s}, options))
 	mux.Handle(holdfastv1connect.NewProjectServiceHandler(handlers{s: s}, options))
 	mux.Handle(holdfastv1connect.NewChatServiceHandler(handlers{s: s}, options))
+	mux.Handle(holdfastv1connect.NewHealthServiceHandler(handlers{s: s}, options))
 }
 
 // MountOperator adds the operator's API to mux. It checks nobody, so mux must not be public.
 func MountOperator(mux *http.ServeMux, s *service.Service, publicURL string, log zerolog.Logger) {
-	mux.Handle(holdfastv1connect.NewOperatorServiceHandler(operator{s: s, publicURL: publicURL}, handlerOptions(log)))
+	mux.Handle(holdfastv1connect.NewOperatorServiceHandler(operator{s: s, publicURL: publicURL}, handlerOptions(s, log)))
 }
 
-func handlerOptions(log zerolog.Logger, inner ...connect.Interceptor) connect.HandlerOption {
+func handlerOptions(s *service.Service, log zerolog.Logger, inner ...connect.Interceptor) connect.HandlerOption {
 	return connect.WithHandlerOptions(
 		connect.WithReadMaxBytes(requestBytesMax),
 		connect.WithCompressMinBytes(compressBytesMin),
-		connect.WithInterceptors(append([]connect.Interceptor{translateErrors(log)}, inner...)...),
+		connect.WithInterceptors(append([]connect.Interceptor{translateErrors(s, log)}, inner...)...),
 	)
 }
 
@@ -97,7 +98,7 @@ func authenticate(s *service.Service) connect.UnaryInterceptorFunc {
 	}
 }
 
-func translateErrors(log zerolog.Logger) connect.UnaryInterceptorFunc {
+func translateErrors(s *service.Service, log zerolog.Logger) connect.UnaryInterceptorFunc {
 	return func(next connect.UnaryFunc) connect.UnaryFunc {
 		return func(ctx context.Context, request connect.AnyRequest) (connect.AnyResponse, error) {
 			response, err := next(ctx, request)
@@ -108,6 +109,7 @@ func translateErrors(log zerolog.Logger) connect.UnaryInterceptorFunc {
 				return nil, ctx.Err()
 			}
 			_, code, err := httpx.Tell(err, log)
+			s.Metrics().Refused("api", code.String())
 			return nil, connect.NewError(code, err)
 		}
 	}

@@ -29,6 +29,7 @@ type Client struct {
 	Projects      holdfastv1connect.ProjectServiceClient
 	Connectors    holdfastv1connect.ConnectorServiceClient
 	Chat          holdfastv1connect.ChatServiceClient
+	Health        holdfastv1connect.HealthServiceClient
 
 	serverURL string
 	token     string
@@ -70,6 +71,7 @@ func New(serverURL, token string, options ...Option) *Client {
 	c.Projects = holdfastv1connect.NewProjectServiceClient(c.http, c.serverURL, bearer)
 	c.Connectors = holdfastv1connect.NewConnectorServiceClient(c.http, c.serverURL, bearer)
 	c.Chat = holdfastv1connect.NewChatServiceClient(c.http, c.serverURL, bearer)
+	c.Health = holdfastv1connect.NewHealthServiceClient(c.http, c.serverURL, bearer)
 	return c
 }
 

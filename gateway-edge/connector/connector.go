@@ -39,6 +39,8 @@ type Config struct {
 	// StateDir holds the credential and the queues. It is created if need be.
 	StateDir string
 	Agents   []Agent
+	// NoMachineStats keeps this machine's load out of the heartbeats.
+	NoMachineStats bool
 	// Version is reported to the server.
 	Version string
 	Log     zerolog.Logger

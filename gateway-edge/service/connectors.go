@@ -65,7 +65,7 @@ func (s *Service) RenameConnector(ctx context.Context, by Member, request *holdf
 	return &holdfastv1.RenameConnectorResponse{}, err
 }
 
-// RevokeConnector ends a Gateway. Its socket takes no more frames once this returns.
+// RevokeConnector ends a Gateway. Its socket takes no more frames, and its incident is closed, once this returns.
 func (s *Service) RevokeConnector(ctx context.Context, by Member, request *holdfastv1.RevokeConnectorRequest) (*holdfastv1.RevokeConnectorResponse, error) {
 	if _, err := s.manage(ctx, by, request.ConnectorId, connector.Revoke{By: by.Member}); err != nil {
 		return nil, err
@@ -73,7 +73,7 @@ func (s *Service) RevokeConnector(ctx context.Context, by Member, request *holdf
 	if g := s.gateway(request.ConnectorId); g != nil {
 		g.socket.Supersede()
 	}
-	return &holdfastv1.RevokeConnectorResponse{}, nil
+	return &holdfastv1.RevokeConnectorResponse{}, s.settleHealth(ctx, ids.HealthAddress(by.OrganizationID, request.ConnectorId))
 }
 
 // ShareAgent says who may talk to an agent.
@@ -138,13 +138,9 @@ func (s *Service) Pair(ctx context.Context, from string, request wire.BootstrapR
 
 // ListConnectors lists the Gateways that a member manages.
 func (s *Service) ListConnectors(ctx context.Context, by Member, request *holdfastv1.ListConnectorsRequest) (*holdfastv1.ListConnectorsResponse, error) {
-	ownerID := by.UserId
-	if by.Role >= holdfastv1.Role_ROLE_ADMIN {
-		ownerID = ""
-	}
 	list, next, err := page(ctx, s, request, func(c projections.Connector) string { return c.ID },
 		func(after string, limit int) ([]projections.Connector, error) {
-			return s.model.Connectors(by.OrganizationID, ownerID, after, limit)
+			return s.model.Connectors(by.OrganizationID, by.onlyOwnerID(), after, limit)
 		})
 	response := &holdfastv1.ListConnectorsResponse{NextPageToken: next}
 	for _, c := range list {

@@ -17,6 +17,7 @@ import (
 // reconnect, or by the lane's own deadline.
 func (s *Service) laneChanged(address string, event *journalv1.Event) {
 	step := event.GetStep()
+	s.watchStep(address, step)
 	offered := step.GetKind() == delivery.Offered || step.GetKind() == delivery.OfferedOnReconnect
 	stopped := delivery.CallsOff(step.GetKind())
 	if !offered && !stopped {
@@ -32,12 +33,13 @@ func (s *Service) laneChanged(address string, event *journalv1.Event) {
 	}
 }
 
-// organizationChanged closes an archived organization's sockets.
+// organizationChanged closes an archived organization's sockets and incidents.
 func (s *Service) organizationChanged(address string, event *journalv1.Event) {
 	if !event.GetOrganizationChanged().GetArchived() {
 		return
 	}
 	id, _ := ids.SplitAddress(address)
+	s.unwatch(id)
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	for _, g := range s.gateways {
@@ -57,6 +59,9 @@ func (s *Service) connectorChanged(address string, event *journalv1.Event) {
 		return
 	}
 	organizationID, connectorID := ids.SplitAddress(address)
+	if event.GetConnectorRevoked() != nil {
+		s.runtime.Wake(ids.HealthAddress(organizationID, connectorID))
+	}
 	s.persist("tell a Gateway's lanes that it came or went", func(ctx context.Context) error {
 		if g := s.gateway(connectorID); g != nil {
 			g.CheckLive(ctx)

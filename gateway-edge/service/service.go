@@ -15,6 +15,7 @@ import (
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/lane"
 	"github.com/holdfast-chat/holdfast/actors/runtime"
+	"github.com/holdfast-chat/holdfast/gateway-edge/metrics"
 	"github.com/holdfast-chat/holdfast/projections"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 	"github.com/holdfast-chat/holdfast/streams"
@@ -28,12 +29,16 @@ type Settings struct {
 	PluginFloor string
 	// FileBytesMax is the largest file that a person may upload.
 	FileBytesMax int64
+	Health       HealthSettings
 }
 
 // DefaultSettings are those that connectors are built for.
 func DefaultSettings() Settings {
 	// Older plugins put their credential into the URL, and URLs get logged.
-	return Settings{Lane: lane.DefaultTimings(), CloseGrace: connector.DefaultCloseGrace, PluginFloor: "1.20.0", FileBytesMax: 100 << 20}
+	return Settings{
+		Lane: lane.DefaultTimings(), CloseGrace: connector.DefaultCloseGrace, PluginFloor: "1.20.0", FileBytesMax: 100 << 20,
+		Health: DefaultHealthSettings(),
+	}
 }
 
 // Config is what a service needs.
@@ -43,6 +48,7 @@ type Config struct {
 	Model   *projections.Model
 	Journal *streams.Journal
 	Files   *streams.Files
+	Metrics *metrics.Metrics
 	Epoch   string
 	// SetupToken lets its holder create the first Owner.
 	SetupToken string
@@ -60,6 +66,7 @@ type Service struct {
 	config  Config
 	runtime *runtime.Runtime
 	model   *projections.Model
+	*watching
 
 	turns     *lru.Cache[string, *turn]
 	guesses   *limiter
@@ -87,7 +94,7 @@ type Service struct {
 // New hosts every kind of actor on the runtime.
 func New(config Config) *Service {
 	s := &Service{
-		config: config, runtime: config.Runtime, model: config.Model,
+		config: config, runtime: config.Runtime, model: config.Model, watching: newWatching(config.Health),
 		guesses:   newLimiter(guessInterval, guessBurst),
 		floods:    newLimiter(floodInterval, floodBurst),
 		uploads:   newLimiter(uploadInterval, uploadBurst),
@@ -100,6 +107,7 @@ func New(config Config) *Service {
 	s.turns, _ = lru.New[string, *turn](turnsCachedMax) // Fails only for a size below one.
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.runtime.Host(s.kinds()...)
+	s.runtime.Host(s.healthKinds()...)
 	return s
 }
 
@@ -110,7 +118,7 @@ func (s *Service) Resume(ctx context.Context) error {
 		return err
 	}
 	s.runtime.KeepDeadlines()
-	return nil
+	return s.resumeWatching()
 }
 
 // Close stops the actors and the effects.

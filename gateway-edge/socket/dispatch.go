@@ -18,9 +18,14 @@ func (s *session) dispatch(frame *wire.Frame) error {
 	case wire.TypeAnnounce:
 		return s.announce(frame)
 	case wire.TypePing:
-		if s.gateway.CheckLive(s.ctx) {
+		if s.gateway.Ping(s.ctx, frame) {
 			s.send(&wire.Frame{Type: wire.TypePong})
 		}
+	case wire.TypeUsage:
+		if err := s.admit(); err != nil {
+			return err
+		}
+		s.gateway.Usage(s.ctx, frame, s.answered)
 	case wire.TypeAck:
 		return s.signal(frame, delivery.Acknowledged)
 	case wire.TypeRejected:
@@ -54,6 +59,7 @@ func (s *session) refuseMalformed(frame *wire.Frame) error {
 		s.refuse(frame, wire.RefusalInvalidPost)
 	case wire.TypeReact, wire.TypeHistoryRead:
 		s.refuse(frame, wire.RefusalInvalidRequest)
+	case wire.TypeUsage: // It has no refusal, and zeros would pass for figures.
 	default:
 		return s.dispatch(frame) // The others are refused for what they lack, or need nothing more.
 	}
@@ -62,6 +68,7 @@ func (s *session) refuseMalformed(frame *wire.Frame) error {
 
 // refuse answers a request with its family's refusal. One without an id cannot be answered.
 func (s *session) refuse(request *wire.Frame, reason string) {
+	s.gateway.Refused(reason)
 	refusal := &wire.Frame{Type: wire.TypeOutboundRejected, OutboundID: request.OutboundID, Reason: reason}
 	switch request.Type {
 	case wire.TypePost:

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"strconv"
 	"sync"
 
 	"github.com/gorilla/websocket"
@@ -98,5 +99,6 @@ func (h *Handler) refuse(w http.ResponseWriter, err error) {
 	if !errors.Is(err, service.ErrPluginTooOld) {
 		status, _, err = httpx.Tell(err, h.log)
 	}
+	h.service.Metrics().Refused("handshake", strconv.Itoa(status))
 	httpx.JSON(w, status, wire.Problem{Detail: err.Error()})
 }

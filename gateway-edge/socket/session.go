@@ -174,21 +174,22 @@ func (s *session) negotiate() error {
 	if frame.Protocol != wire.Protocol || frame.Host != wire.Host || slices.ContainsFunc(capabilities, lacks) {
 		return s.incompatible()
 	}
-	capabilities = append(capabilities, wire.CapabilityTurnSilence)
+	capabilities = append(capabilities, wire.CapabilityTurnSilence, wire.CapabilityMachineStats, wire.CapabilityAgentUsage)
 	for _, optional := range []string{wire.CapabilityChannelHistory, wire.CapabilityInboundMedia, wire.CapabilityHoldfast} {
 		if slices.Contains(frame.OptionalCapabilities, optional) {
 			capabilities = append(capabilities, optional)
 		}
 	}
 	s.wants = service.Wants{Holdfast: slices.Contains(capabilities, wire.CapabilityHoldfast), Media: slices.Contains(capabilities, wire.CapabilityInboundMedia)}
+	heartbeat := s.gateway.Heartbeat()
 	if !s.wants.Holdfast {
-		frame.ConnectorKind = ""
+		frame.ConnectorKind, heartbeat = "", 0
 	}
 
 	// Held back until the socket is the live one, but queued first so that nothing can get ahead of it.
 	s.queue, s.writing = []outgoing{{frame: &wire.Frame{
 		Type: wire.TypeWelcome, Compatible: true, Protocol: wire.Protocol, Host: wire.Host,
-		ConnectorID: s.gateway.ConnectorID, Capabilities: capabilities,
+		ConnectorID: s.gateway.ConnectorID, Capabilities: capabilities, HeartbeatMs: heartbeat.Milliseconds(),
 	}}}, true
 	if err := s.gateway.Open(s.ctx, frame, s); errors.Is(err, connector.ErrCredential) {
 		return errCredential

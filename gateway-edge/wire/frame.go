@@ -65,6 +65,8 @@ type Frame struct {
 	PluginVersion        string   `json:"plugin_version,omitzero"`
 	OpenClawVersion      string   `json:"openclaw_version,omitzero"`
 	ConnectorKind        string   `json:"connector_kind,omitzero"` // Needs [CapabilityHoldfast].
+	HeartbeatMs          int64    `json:"heartbeat_ms,omitzero"`   // Needs [CapabilityHoldfast]. Set if the server wants heartbeats sooner.
+	Machine              *Machine `json:"machine,omitzero"`        // Needs [CapabilityMachineStats].
 	Agents               []Agent  `json:"agents,omitzero"`         // Only nil is left out.
 
 	// A delivery and its turn.
@@ -98,6 +100,9 @@ type Frame struct {
 	Status      string         `json:"status,omitzero"`
 	Emoji       string         `json:"emoji,omitzero"`
 	Remove      bool           `json:"remove,omitzero"`
+
+	// What a turn used. Needs [CapabilityAgentUsage].
+	Usage
 
 	// A read of a conversation's history, and its result.
 	Query        string        `json:"query,omitzero"`
@@ -170,7 +175,9 @@ func Encode(frame *Frame) []byte {
 // fieldsOf lists the fields that count in the frames that carry any.
 var fieldsOf = map[string]string{
 	TypeNegotiate:            "protocol host capabilities optional_capabilities plugin_version openclaw_version connector_kind",
-	TypeWelcome:              "compatible protocol host connector_id capabilities",
+	TypeWelcome:              "compatible protocol host connector_id capabilities heartbeat_ms",
+	TypePing:                 "openclaw_version machine",
+	TypeUsage:                "event_id provider model input_tokens output_tokens cache_read_tokens cache_write_tokens cost_usd",
 	TypeAnnounce:             "agents",
 	TypeInbound:              "event_id channel_id thread_id agent_id sender body ts files project_id agent_channel_id automations_channel_id",
 	TypeAck:                  "event_id",

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
@@ -76,6 +77,17 @@ var access = map[string]string{
 	"ChatService/MarkRead":                    "11144444y",
 	"ChatService/SetNotificationLevel":        "11144444y",
 	"ChatService/SearchMessages":              "11144***y",
+	"HealthService/ListGateways":              "11144*yyy",
+	"HealthService/ListIncidents":             "11144*yyy",
+	"HealthService/AcknowledgeIncident":       "111443yy3",
+	"HealthService/ListAlerts":                "111443yy3",
+	"HealthService/DismissAlert":              "111443yy3",
+	"HealthService/ListAgentHealth":           "11144*yyy",
+	"HealthService/GetAgentHealth":            "111444yyy",
+	"HealthService/GetWebhook":                "1114433y3",
+	"HealthService/SetWebhook":                "1114433y3",
+	"HealthService/RemoveWebhook":             "1114433y3",
+	"HealthService/TestWebhook":               "111443343", // There is none, so nothing is called.
 	"OperatorService/ListOrganizations":       "444444444",
 	"OperatorService/SuspendOrganization":     "444444444",
 	"OperatorService/IssuePasswordReset":      "444444444",
@@ -136,6 +148,13 @@ func (w *world) wantAccess(method, want string) {
 		delete(body, "title")
 	case "RevokeInvite":
 		body["id"] = w.invite(member).Id
+	case "ListIncidents", "AcknowledgeIncident", "ListAlerts", "DismissAlert":
+		p.say(frame{"type": "ping"})
+		p.drop()
+		time.Sleep(13 * time.Minute)
+		body["incidentId"], body["alertId"] = w.incidents()[0].Id, w.standingAlerts()[0].Id
+	case "SetWebhook":
+		body["url"] = "https://localhost/hook"
 	case "SearchMessages":
 		body["found"] = body["conversationId"]
 		delete(body, "conversationId")

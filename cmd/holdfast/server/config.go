@@ -38,9 +38,11 @@ type Config struct {
 	ACMEService     certs.ACMEService
 	// BehindProxy declares that a reverse proxy ends TLS and names each caller in X-Forwarded-For.
 	BehindProxy bool
-	SSO         sso.Config
-	Settings    service.Settings
-	Log         zerolog.Logger
+	// MetricsToken opens /metrics on the main port to its holder.
+	MetricsToken string
+	SSO          sso.Config
+	Settings     service.Settings
+	Log          zerolog.Logger
 
 	operatorOnly bool
 }
@@ -59,6 +61,9 @@ func (c Config) withDefaults() Config {
 
 func (c Config) check() error {
 	settings := c.withDefaults().Settings
+	if err := c.withDefaults().checkHealth(); err != nil {
+		return err
+	}
 	switch {
 	case settings.Lane.AckTimeout < time.Millisecond || settings.Lane.ReplyTimeout < time.Millisecond || settings.Lane.OffersMax < 1:
 		return errors.New("--ack-timeout, --reply-timeout and --offers must be above zero")

@@ -13,6 +13,7 @@ import (
 	"github.com/holdfast-chat/holdfast/actors/runtime"
 	"github.com/holdfast-chat/holdfast/gateway-edge/api"
 	"github.com/holdfast-chat/holdfast/gateway-edge/files"
+	"github.com/holdfast-chat/holdfast/gateway-edge/metrics"
 	"github.com/holdfast-chat/holdfast/gateway-edge/push"
 	"github.com/holdfast-chat/holdfast/gateway-edge/service"
 	"github.com/holdfast-chat/holdfast/gateway-edge/session"
@@ -78,9 +79,11 @@ func (n *Node) open(ctx context.Context, config Config) error {
 	n.background(model.Run)
 
 	n.actors = runtime.New(runtime.Config{Journal: store.Journal, ReadModel: model, Log: log, Damaged: n.fail})
+	figures := metrics.New(model, n.actors.Active)
+	store.Journal.ObserveCommits(figures.Committed)
 	n.service = service.New(service.Config{
 		Settings: config.Settings, Model: model, Epoch: store.Epoch, SetupToken: config.SetupToken, PublicURL: config.PublicURL, Log: log,
-		Runtime: n.actors, Journal: store.Journal, Files: uploads, TokensRevoked: broker.Recheck, SSOName: config.SSO.DisplayName(),
+		Runtime: n.actors, Journal: store.Journal, Files: uploads, Metrics: figures, TokensRevoked: broker.Recheck, SSOName: config.SSO.DisplayName(),
 	})
 	n.onClose(n.service.Close)
 	api.MountOperator(n.Operator, n.service, config.PublicURL, log)
@@ -125,7 +128,11 @@ func (n *Node) open(ctx context.Context, config Config) error {
 	files.Mount(mux, n.service, log)
 	web.Mount(mux, n.service, config.PublicURL, log)
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ready\n")) })
+	if config.MetricsToken != "" {
+		mux.Handle("GET "+metrics.Path, figures.Guarded(config.MetricsToken))
+	}
 
+	n.Operator.Handle("GET "+metrics.Path, figures.Handler)
 	n.Operator.HandleFunc("GET /debug/pprof/", pprof.Index)
 	n.Operator.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
 	n.Operator.HandleFunc("GET /debug/pprof/trace", pprof.Trace)

@@ -7,6 +7,7 @@
 package journalv1
 
 import (
+	v1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -21,9 +22,29 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// A fact about the health of a Gateway or of an organization's fleet.
+// A fact about the health of a Gateway, of an organization's Gateways or of all. Heartbeats are not among them.
 type HealthEvent struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Body:
+	//
+	//	*HealthEvent_Heard
+	//	*HealthEvent_WentQuiet
+	//	*HealthEvent_IncidentChanged
+	//	*HealthEvent_Unwatched
+	//	*HealthEvent_IncidentsDeleted
+	//	*HealthEvent_UsageReported
+	//	*HealthEvent_OutageChanged
+	//	*HealthEvent_AlertRaised
+	//	*HealthEvent_AlertDismissed
+	//	*HealthEvent_AlertAged
+	//	*HealthEvent_AlertEnded
+	//	*HealthEvent_WebhookSet
+	//	*HealthEvent_CallQueued
+	//	*HealthEvent_CallStarted
+	//	*HealthEvent_CallEnded
+	//	*HealthEvent_FleetStirred
+	//	*HealthEvent_FleetChecked
+	Body          isHealthEvent_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -58,9 +79,284 @@ func (*HealthEvent) Descriptor() ([]byte, []int) {
 	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{0}
 }
 
-// What an actor owes to one that watches health.
+func (x *HealthEvent) GetBody() isHealthEvent_Body {
+	if x != nil {
+		return x.Body
+	}
+	return nil
+}
+
+func (x *HealthEvent) GetHeard() *Heard {
+	if x != nil {
+		if x, ok := x.Body.(*HealthEvent_Heard); ok {
+			return x.Heard
+		}
+	}
+	return nil
+}
+
+func (x *HealthEvent) GetWentQuiet() *WentQuiet {
+	if x != nil {
+		if x, ok := x.Body.(*HealthEvent_WentQuiet); ok {
+			return x.WentQuiet
+		}
+	}
+	return nil
+}
+
+func (x *HealthEvent) GetIncidentChanged() *v1.Incident {
+	if x != nil {
+		if x, ok := x.Body.(*HealthEvent_IncidentChanged); ok {
+			return x.IncidentChanged
+		}
+	}
+	return nil
+}
+
+func (x *HealthEvent) GetUnwatched() *Unwatched {
+	if x != nil {
+		if x, ok := x.Body.(*HealthEvent_Unwatched); ok {
+			return x.Unwatched
+		}
+	}
+	return nil
+}
+
+func (x *HealthEvent) GetIncidentsDeleted() *IncidentsDeleted {
+	if x != nil {
+		if x, ok := x.Body.(*HealthEvent_IncidentsDeleted); ok {
+			return x.IncidentsDeleted
+		}
+	}
+	return nil
+}
+
+func (x *HealthEvent) GetUsageReported() *UsageReported {
+	if x != nil {
+		if x, ok := x.Body.(*HealthEvent_UsageReported); ok {
+			return x.UsageReported
+		}
+	}
+	return nil
+}
+
+func (x *HealthEvent) GetOutageChanged() *Outage {
+	if x != nil {
+		if x, ok := x.Body.(*HealthEvent_OutageChanged); ok {
+			return x.OutageChanged
+		}
+	}
+	return nil
+}
+
+func (x *HealthEvent) GetAlertRaised() *v1.Alert {
+	if x != nil {
+		if x, ok := x.Body.(*HealthEvent_AlertRaised); ok {
+			return x.AlertRaised
+		}
+	}
+	return nil
+}
+
+func (x *HealthEvent) GetAlertDismissed() *AlertMark {
+	if x != nil {
+		if x, ok := x.Body.(*HealthEvent_AlertDismissed); ok {
+			return x.AlertDismissed
+		}
+	}
+	return nil
+}
+
+func (x *HealthEvent) GetAlertAged() *AlertMark {
+	if x != nil {
+		if x, ok := x.Body.(*HealthEvent_AlertAged); ok {
+			return x.AlertAged
+		}
+	}
+	return nil
+}
+
+func (x *HealthEvent) GetAlertEnded() *AlertMark {
+	if x != nil {
+		if x, ok := x.Body.(*HealthEvent_AlertEnded); ok {
+			return x.AlertEnded
+		}
+	}
+	return nil
+}
+
+func (x *HealthEvent) GetWebhookSet() *Webhook {
+	if x != nil {
+		if x, ok := x.Body.(*HealthEvent_WebhookSet); ok {
+			return x.WebhookSet
+		}
+	}
+	return nil
+}
+
+func (x *HealthEvent) GetCallQueued() *v1.WebhookCall {
+	if x != nil {
+		if x, ok := x.Body.(*HealthEvent_CallQueued); ok {
+			return x.CallQueued
+		}
+	}
+	return nil
+}
+
+func (x *HealthEvent) GetCallStarted() *CallStarted {
+	if x != nil {
+		if x, ok := x.Body.(*HealthEvent_CallStarted); ok {
+			return x.CallStarted
+		}
+	}
+	return nil
+}
+
+func (x *HealthEvent) GetCallEnded() *CallEnded {
+	if x != nil {
+		if x, ok := x.Body.(*HealthEvent_CallEnded); ok {
+			return x.CallEnded
+		}
+	}
+	return nil
+}
+
+func (x *HealthEvent) GetFleetStirred() *FleetStirred {
+	if x != nil {
+		if x, ok := x.Body.(*HealthEvent_FleetStirred); ok {
+			return x.FleetStirred
+		}
+	}
+	return nil
+}
+
+func (x *HealthEvent) GetFleetChecked() *FleetChecked {
+	if x != nil {
+		if x, ok := x.Body.(*HealthEvent_FleetChecked); ok {
+			return x.FleetChecked
+		}
+	}
+	return nil
+}
+
+type isHealthEvent_Body interface {
+	isHealthEvent_Body()
+}
+
+type HealthEvent_Heard struct {
+	Heard *Heard `protobuf:"bytes,1,opt,name=heard,proto3,oneof"`
+}
+
+type HealthEvent_WentQuiet struct {
+	WentQuiet *WentQuiet `protobuf:"bytes,2,opt,name=went_quiet,json=wentQuiet,proto3,oneof"`
+}
+
+type HealthEvent_IncidentChanged struct {
+	IncidentChanged *v1.Incident `protobuf:"bytes,3,opt,name=incident_changed,json=incidentChanged,proto3,oneof"`
+}
+
+type HealthEvent_Unwatched struct {
+	Unwatched *Unwatched `protobuf:"bytes,4,opt,name=unwatched,proto3,oneof"`
+}
+
+type HealthEvent_IncidentsDeleted struct {
+	IncidentsDeleted *IncidentsDeleted `protobuf:"bytes,5,opt,name=incidents_deleted,json=incidentsDeleted,proto3,oneof"`
+}
+
+type HealthEvent_UsageReported struct {
+	UsageReported *UsageReported `protobuf:"bytes,6,opt,name=usage_reported,json=usageReported,proto3,oneof"`
+}
+
+type HealthEvent_OutageChanged struct {
+	OutageChanged *Outage `protobuf:"bytes,20,opt,name=outage_changed,json=outageChanged,proto3,oneof"`
+}
+
+type HealthEvent_AlertRaised struct {
+	AlertRaised *v1.Alert `protobuf:"bytes,21,opt,name=alert_raised,json=alertRaised,proto3,oneof"`
+}
+
+type HealthEvent_AlertDismissed struct {
+	AlertDismissed *AlertMark `protobuf:"bytes,22,opt,name=alert_dismissed,json=alertDismissed,proto3,oneof"`
+}
+
+type HealthEvent_AlertAged struct {
+	// Its agent may be the subject of another.
+	AlertAged *AlertMark `protobuf:"bytes,23,opt,name=alert_aged,json=alertAged,proto3,oneof"`
+}
+
+type HealthEvent_AlertEnded struct {
+	AlertEnded *AlertMark `protobuf:"bytes,24,opt,name=alert_ended,json=alertEnded,proto3,oneof"`
+}
+
+type HealthEvent_WebhookSet struct {
+	// Holds a secret. One without a URL turns the webhook off.
+	WebhookSet *Webhook `protobuf:"bytes,25,opt,name=webhook_set,json=webhookSet,proto3,oneof"`
+}
+
+type HealthEvent_CallQueued struct {
+	CallQueued *v1.WebhookCall `protobuf:"bytes,26,opt,name=call_queued,json=callQueued,proto3,oneof"`
+}
+
+type HealthEvent_CallStarted struct {
+	CallStarted *CallStarted `protobuf:"bytes,27,opt,name=call_started,json=callStarted,proto3,oneof"`
+}
+
+type HealthEvent_CallEnded struct {
+	CallEnded *CallEnded `protobuf:"bytes,28,opt,name=call_ended,json=callEnded,proto3,oneof"`
+}
+
+type HealthEvent_FleetStirred struct {
+	FleetStirred *FleetStirred `protobuf:"bytes,40,opt,name=fleet_stirred,json=fleetStirred,proto3,oneof"`
+}
+
+type HealthEvent_FleetChecked struct {
+	FleetChecked *FleetChecked `protobuf:"bytes,41,opt,name=fleet_checked,json=fleetChecked,proto3,oneof"`
+}
+
+func (*HealthEvent_Heard) isHealthEvent_Body() {}
+
+func (*HealthEvent_WentQuiet) isHealthEvent_Body() {}
+
+func (*HealthEvent_IncidentChanged) isHealthEvent_Body() {}
+
+func (*HealthEvent_Unwatched) isHealthEvent_Body() {}
+
+func (*HealthEvent_IncidentsDeleted) isHealthEvent_Body() {}
+
+func (*HealthEvent_UsageReported) isHealthEvent_Body() {}
+
+func (*HealthEvent_OutageChanged) isHealthEvent_Body() {}
+
+func (*HealthEvent_AlertRaised) isHealthEvent_Body() {}
+
+func (*HealthEvent_AlertDismissed) isHealthEvent_Body() {}
+
+func (*HealthEvent_AlertAged) isHealthEvent_Body() {}
+
+func (*HealthEvent_AlertEnded) isHealthEvent_Body() {}
+
+func (*HealthEvent_WebhookSet) isHealthEvent_Body() {}
+
+func (*HealthEvent_CallQueued) isHealthEvent_Body() {}
+
+func (*HealthEvent_CallStarted) isHealthEvent_Body() {}
+
+func (*HealthEvent_CallEnded) isHealthEvent_Body() {}
+
+func (*HealthEvent_FleetStirred) isHealthEvent_Body() {}
+
+func (*HealthEvent_FleetChecked) isHealthEvent_Body() {}
+
+// What one of the actors that watch health owes another.
 type HealthHandoff struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Body:
+	//
+	//	*HealthHandoff_Outage
+	//	*HealthHandoff_UnwatchedConnectorId
+	//	*HealthHandoff_Stir
+	//	*HealthHandoff_Notice
+	Body          isHealthHandoff_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -95,13 +391,1462 @@ func (*HealthHandoff) Descriptor() ([]byte, []int) {
 	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{1}
 }
 
+func (x *HealthHandoff) GetBody() isHealthHandoff_Body {
+	if x != nil {
+		return x.Body
+	}
+	return nil
+}
+
+func (x *HealthHandoff) GetOutage() *Outage {
+	if x != nil {
+		if x, ok := x.Body.(*HealthHandoff_Outage); ok {
+			return x.Outage
+		}
+	}
+	return nil
+}
+
+func (x *HealthHandoff) GetUnwatchedConnectorId() string {
+	if x != nil {
+		if x, ok := x.Body.(*HealthHandoff_UnwatchedConnectorId); ok {
+			return x.UnwatchedConnectorId
+		}
+	}
+	return ""
+}
+
+func (x *HealthHandoff) GetStir() *FleetStirred {
+	if x != nil {
+		if x, ok := x.Body.(*HealthHandoff_Stir); ok {
+			return x.Stir
+		}
+	}
+	return nil
+}
+
+func (x *HealthHandoff) GetNotice() *FleetNotice {
+	if x != nil {
+		if x, ok := x.Body.(*HealthHandoff_Notice); ok {
+			return x.Notice
+		}
+	}
+	return nil
+}
+
+type isHealthHandoff_Body interface {
+	isHealthHandoff_Body()
+}
+
+type HealthHandoff_Outage struct {
+	// From a Gateway's health to its organization's watch.
+	Outage *Outage `protobuf:"bytes,1,opt,name=outage,proto3,oneof"`
+}
+
+type HealthHandoff_UnwatchedConnectorId struct {
+	UnwatchedConnectorId string `protobuf:"bytes,2,opt,name=unwatched_connector_id,json=unwatchedConnectorId,proto3,oneof"`
+}
+
+type HealthHandoff_Stir struct {
+	// From a watch to the fleet.
+	Stir *FleetStirred `protobuf:"bytes,3,opt,name=stir,proto3,oneof"`
+}
+
+type HealthHandoff_Notice struct {
+	// From the fleet to a watch.
+	Notice *FleetNotice `protobuf:"bytes,4,opt,name=notice,proto3,oneof"`
+}
+
+func (*HealthHandoff_Outage) isHealthHandoff_Body() {}
+
+func (*HealthHandoff_UnwatchedConnectorId) isHealthHandoff_Body() {}
+
+func (*HealthHandoff_Stir) isHealthHandoff_Body() {}
+
+func (*HealthHandoff_Notice) isHealthHandoff_Body() {}
+
+// The state of a health actor.
+type Health struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	ConnectorId    string                 `protobuf:"bytes,2,opt,name=connector_id,json=connectorId,proto3" json:"connector_id,omitempty"`
+	// False before the first heartbeat, and again after a removal or an archiving.
+	Watched      bool  `protobuf:"varint,3,opt,name=watched,proto3" json:"watched,omitempty"`
+	FirstHeardMs int64 `protobuf:"varint,4,opt,name=first_heard_ms,json=firstHeardMs,proto3" json:"first_heard_ms,omitempty"`
+	// The last heartbeat that changed anything, or came before a silence.
+	SignalMs int64 `protobuf:"varint,5,opt,name=signal_ms,json=signalMs,proto3" json:"signal_ms,omitempty"`
+	// It has been silent for too long to be healthy.
+	Quiet bool `protobuf:"varint,6,opt,name=quiet,proto3" json:"quiet,omitempty"`
+	// The open one. While the Gateway is not quiet, its recovery is pending.
+	Incident          *v1.Incident      `protobuf:"bytes,7,opt,name=incident,proto3" json:"incident,omitempty"`
+	Versions          *v1.Versions      `protobuf:"bytes,8,opt,name=versions,proto3" json:"versions,omitempty"`
+	LastVersionChange *v1.VersionChange `protobuf:"bytes,9,opt,name=last_version_change,json=lastVersionChange,proto3" json:"last_version_change,omitempty"`
+	// When each incident closed that is not yet deleted, oldest first.
+	ClosedMs      []int64 `protobuf:"varint,10,rep,packed,name=closed_ms,json=closedMs,proto3" json:"closed_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Health) Reset() {
+	*x = Health{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Health) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Health) ProtoMessage() {}
+
+func (x *Health) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Health.ProtoReflect.Descriptor instead.
+func (*Health) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Health) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *Health) GetConnectorId() string {
+	if x != nil {
+		return x.ConnectorId
+	}
+	return ""
+}
+
+func (x *Health) GetWatched() bool {
+	if x != nil {
+		return x.Watched
+	}
+	return false
+}
+
+func (x *Health) GetFirstHeardMs() int64 {
+	if x != nil {
+		return x.FirstHeardMs
+	}
+	return 0
+}
+
+func (x *Health) GetSignalMs() int64 {
+	if x != nil {
+		return x.SignalMs
+	}
+	return 0
+}
+
+func (x *Health) GetQuiet() bool {
+	if x != nil {
+		return x.Quiet
+	}
+	return false
+}
+
+func (x *Health) GetIncident() *v1.Incident {
+	if x != nil {
+		return x.Incident
+	}
+	return nil
+}
+
+func (x *Health) GetVersions() *v1.Versions {
+	if x != nil {
+		return x.Versions
+	}
+	return nil
+}
+
+func (x *Health) GetLastVersionChange() *v1.VersionChange {
+	if x != nil {
+		return x.LastVersionChange
+	}
+	return nil
+}
+
+func (x *Health) GetClosedMs() []int64 {
+	if x != nil {
+		return x.ClosedMs
+	}
+	return nil
+}
+
+// A heartbeat that changed something.
+type Heard struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	ConnectorId    string                 `protobuf:"bytes,2,opt,name=connector_id,json=connectorId,proto3" json:"connector_id,omitempty"`
+	Versions       *v1.Versions           `protobuf:"bytes,3,opt,name=versions,proto3" json:"versions,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *Heard) Reset() {
+	*x = Heard{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Heard) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Heard) ProtoMessage() {}
+
+func (x *Heard) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Heard.ProtoReflect.Descriptor instead.
+func (*Heard) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Heard) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *Heard) GetConnectorId() string {
+	if x != nil {
+		return x.ConnectorId
+	}
+	return ""
+}
+
+func (x *Heard) GetVersions() *v1.Versions {
+	if x != nil {
+		return x.Versions
+	}
+	return nil
+}
+
+type WentQuiet struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The heartbeat before, or 0 if it was lost with a restart.
+	SignalMs      int64 `protobuf:"varint,1,opt,name=signal_ms,json=signalMs,proto3" json:"signal_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WentQuiet) Reset() {
+	*x = WentQuiet{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WentQuiet) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WentQuiet) ProtoMessage() {}
+
+func (x *WentQuiet) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WentQuiet.ProtoReflect.Descriptor instead.
+func (*WentQuiet) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *WentQuiet) GetSignalMs() int64 {
+	if x != nil {
+		return x.SignalMs
+	}
+	return 0
+}
+
+type Unwatched struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Reason        v1.CloseReason         `protobuf:"varint,1,opt,name=reason,proto3,enum=holdfast.v1.CloseReason" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Unwatched) Reset() {
+	*x = Unwatched{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Unwatched) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Unwatched) ProtoMessage() {}
+
+func (x *Unwatched) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Unwatched.ProtoReflect.Descriptor instead.
+func (*Unwatched) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Unwatched) GetReason() v1.CloseReason {
+	if x != nil {
+		return x.Reason
+	}
+	return v1.CloseReason(0)
+}
+
+type IncidentsDeleted struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	ClosedThroughMs int64                  `protobuf:"varint,1,opt,name=closed_through_ms,json=closedThroughMs,proto3" json:"closed_through_ms,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *IncidentsDeleted) Reset() {
+	*x = IncidentsDeleted{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *IncidentsDeleted) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*IncidentsDeleted) ProtoMessage() {}
+
+func (x *IncidentsDeleted) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use IncidentsDeleted.ProtoReflect.Descriptor instead.
+func (*IncidentsDeleted) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *IncidentsDeleted) GetClosedThroughMs() int64 {
+	if x != nil {
+		return x.ClosedThroughMs
+	}
+	return 0
+}
+
+type UsageReported struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	DeliveryId    string                 `protobuf:"bytes,1,opt,name=delivery_id,json=deliveryId,proto3" json:"delivery_id,omitempty"`
+	AgentId       string                 `protobuf:"bytes,2,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
+	Turn          *v1.TurnUsage          `protobuf:"bytes,3,opt,name=turn,proto3" json:"turn,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UsageReported) Reset() {
+	*x = UsageReported{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UsageReported) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UsageReported) ProtoMessage() {}
+
+func (x *UsageReported) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UsageReported.ProtoReflect.Descriptor instead.
+func (*UsageReported) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *UsageReported) GetDeliveryId() string {
+	if x != nil {
+		return x.DeliveryId
+	}
+	return ""
+}
+
+func (x *UsageReported) GetAgentId() string {
+	if x != nil {
+		return x.AgentId
+	}
+	return ""
+}
+
+func (x *UsageReported) GetTurn() *v1.TurnUsage {
+	if x != nil {
+		return x.Turn
+	}
+	return nil
+}
+
+// The state of a watch actor: one organization's alerts and its webhook.
+type Watch struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The open ones, the earliest first.
+	Outages []*Outage `protobuf:"bytes,1,rep,name=outages,proto3" json:"outages,omitempty"`
+	// Oldest first.
+	Alerts []*StandingAlert `protobuf:"bytes,2,rep,name=alerts,proto3" json:"alerts,omitempty"`
+	// When the last alert for an offline Gateway was raised.
+	OfflineAlertMs int64    `protobuf:"varint,3,opt,name=offline_alert_ms,json=offlineAlertMs,proto3" json:"offline_alert_ms,omitempty"`
+	Webhook        *Webhook `protobuf:"bytes,4,opt,name=webhook,proto3" json:"webhook,omitempty"`
+	// Oldest first. Only the first is tried.
+	Calls         []*v1.WebhookCall `protobuf:"bytes,5,rep,name=calls,proto3" json:"calls,omitempty"`
+	Attempts      int32             `protobuf:"varint,6,opt,name=attempts,proto3" json:"attempts,omitempty"`
+	NextAttemptMs int64             `protobuf:"varint,7,opt,name=next_attempt_ms,json=nextAttemptMs,proto3" json:"next_attempt_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Watch) Reset() {
+	*x = Watch{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Watch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Watch) ProtoMessage() {}
+
+func (x *Watch) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Watch.ProtoReflect.Descriptor instead.
+func (*Watch) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Watch) GetOutages() []*Outage {
+	if x != nil {
+		return x.Outages
+	}
+	return nil
+}
+
+func (x *Watch) GetAlerts() []*StandingAlert {
+	if x != nil {
+		return x.Alerts
+	}
+	return nil
+}
+
+func (x *Watch) GetOfflineAlertMs() int64 {
+	if x != nil {
+		return x.OfflineAlertMs
+	}
+	return 0
+}
+
+func (x *Watch) GetWebhook() *Webhook {
+	if x != nil {
+		return x.Webhook
+	}
+	return nil
+}
+
+func (x *Watch) GetCalls() []*v1.WebhookCall {
+	if x != nil {
+		return x.Calls
+	}
+	return nil
+}
+
+func (x *Watch) GetAttempts() int32 {
+	if x != nil {
+		return x.Attempts
+	}
+	return 0
+}
+
+func (x *Watch) GetNextAttemptMs() int64 {
+	if x != nil {
+		return x.NextAttemptMs
+	}
+	return 0
+}
+
+type Outage struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Incident      *v1.Incident           `protobuf:"bytes,1,opt,name=incident,proto3" json:"incident,omitempty"`
+	Recovering    bool                   `protobuf:"varint,2,opt,name=recovering,proto3" json:"recovering,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Outage) Reset() {
+	*x = Outage{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Outage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Outage) ProtoMessage() {}
+
+func (x *Outage) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Outage.ProtoReflect.Descriptor instead.
+func (*Outage) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Outage) GetIncident() *v1.Incident {
+	if x != nil {
+		return x.Incident
+	}
+	return nil
+}
+
+func (x *Outage) GetRecovering() bool {
+	if x != nil {
+		return x.Recovering
+	}
+	return false
+}
+
+type StandingAlert struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	Alert          *v1.Alert              `protobuf:"bytes,1,opt,name=alert,proto3" json:"alert,omitempty"`
+	DismissedByIds []string               `protobuf:"bytes,2,rep,name=dismissed_by_ids,json=dismissedByIds,proto3" json:"dismissed_by_ids,omitempty"`
+	Aged           bool                   `protobuf:"varint,3,opt,name=aged,proto3" json:"aged,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *StandingAlert) Reset() {
+	*x = StandingAlert{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StandingAlert) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StandingAlert) ProtoMessage() {}
+
+func (x *StandingAlert) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StandingAlert.ProtoReflect.Descriptor instead.
+func (*StandingAlert) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *StandingAlert) GetAlert() *v1.Alert {
+	if x != nil {
+		return x.Alert
+	}
+	return nil
+}
+
+func (x *StandingAlert) GetDismissedByIds() []string {
+	if x != nil {
+		return x.DismissedByIds
+	}
+	return nil
+}
+
+func (x *StandingAlert) GetAged() bool {
+	if x != nil {
+		return x.Aged
+	}
+	return false
+}
+
+type AlertMark struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	AlertId       string                 `protobuf:"bytes,1,opt,name=alert_id,json=alertId,proto3" json:"alert_id,omitempty"`
+	ById          string                 `protobuf:"bytes,2,opt,name=by_id,json=byId,proto3" json:"by_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AlertMark) Reset() {
+	*x = AlertMark{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AlertMark) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AlertMark) ProtoMessage() {}
+
+func (x *AlertMark) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AlertMark.ProtoReflect.Descriptor instead.
+func (*AlertMark) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *AlertMark) GetAlertId() string {
+	if x != nil {
+		return x.AlertId
+	}
+	return ""
+}
+
+func (x *AlertMark) GetById() string {
+	if x != nil {
+		return x.ById
+	}
+	return ""
+}
+
+type Webhook struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Url    string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	Secret []byte                 `protobuf:"bytes,2,opt,name=secret,proto3" json:"secret,omitempty"`
+	ById   string                 `protobuf:"bytes,3,opt,name=by_id,json=byId,proto3" json:"by_id,omitempty"`
+	// Only the state has these.
+	SetMs         int64  `protobuf:"varint,4,opt,name=set_ms,json=setMs,proto3" json:"set_ms,omitempty"`
+	LastAttemptMs int64  `protobuf:"varint,5,opt,name=last_attempt_ms,json=lastAttemptMs,proto3" json:"last_attempt_ms,omitempty"`
+	LastFailure   string `protobuf:"bytes,6,opt,name=last_failure,json=lastFailure,proto3" json:"last_failure,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Webhook) Reset() {
+	*x = Webhook{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Webhook) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Webhook) ProtoMessage() {}
+
+func (x *Webhook) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Webhook.ProtoReflect.Descriptor instead.
+func (*Webhook) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Webhook) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *Webhook) GetSecret() []byte {
+	if x != nil {
+		return x.Secret
+	}
+	return nil
+}
+
+func (x *Webhook) GetById() string {
+	if x != nil {
+		return x.ById
+	}
+	return ""
+}
+
+func (x *Webhook) GetSetMs() int64 {
+	if x != nil {
+		return x.SetMs
+	}
+	return 0
+}
+
+func (x *Webhook) GetLastAttemptMs() int64 {
+	if x != nil {
+		return x.LastAttemptMs
+	}
+	return 0
+}
+
+func (x *Webhook) GetLastFailure() string {
+	if x != nil {
+		return x.LastFailure
+	}
+	return ""
+}
+
+type CallStarted struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	CallId        string                 `protobuf:"bytes,1,opt,name=call_id,json=callId,proto3" json:"call_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CallStarted) Reset() {
+	*x = CallStarted{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CallStarted) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CallStarted) ProtoMessage() {}
+
+func (x *CallStarted) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CallStarted.ProtoReflect.Descriptor instead.
+func (*CallStarted) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *CallStarted) GetCallId() string {
+	if x != nil {
+		return x.CallId
+	}
+	return ""
+}
+
+type CallEnded struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	CallId string                 `protobuf:"bytes,1,opt,name=call_id,json=callId,proto3" json:"call_id,omitempty"`
+	// Empty if it got through.
+	Failure string `protobuf:"bytes,2,opt,name=failure,proto3" json:"failure,omitempty"`
+	// When to try again, or 0 for never.
+	RetryMs       int64 `protobuf:"varint,3,opt,name=retry_ms,json=retryMs,proto3" json:"retry_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CallEnded) Reset() {
+	*x = CallEnded{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CallEnded) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CallEnded) ProtoMessage() {}
+
+func (x *CallEnded) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CallEnded.ProtoReflect.Descriptor instead.
+func (*CallEnded) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *CallEnded) GetCallId() string {
+	if x != nil {
+		return x.CallId
+	}
+	return ""
+}
+
+func (x *CallEnded) GetFailure() string {
+	if x != nil {
+		return x.Failure
+	}
+	return ""
+}
+
+func (x *CallEnded) GetRetryMs() int64 {
+	if x != nil {
+		return x.RetryMs
+	}
+	return 0
+}
+
+// The state of the fleet actor.
+type Fleet struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// At most one for each version: open, or resolved too lately for another to open.
+	Incidents []*FleetIncident `protobuf:"bytes,1,rep,name=incidents,proto3" json:"incidents,omitempty"`
+	CheckedMs int64            `protobuf:"varint,2,opt,name=checked_ms,json=checkedMs,proto3" json:"checked_ms,omitempty"`
+	// When the fleet should next be looked at.
+	DueMs         int64 `protobuf:"varint,3,opt,name=due_ms,json=dueMs,proto3" json:"due_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Fleet) Reset() {
+	*x = Fleet{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Fleet) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Fleet) ProtoMessage() {}
+
+func (x *Fleet) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Fleet.ProtoReflect.Descriptor instead.
+func (*Fleet) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Fleet) GetIncidents() []*FleetIncident {
+	if x != nil {
+		return x.Incidents
+	}
+	return nil
+}
+
+func (x *Fleet) GetCheckedMs() int64 {
+	if x != nil {
+		return x.CheckedMs
+	}
+	return 0
+}
+
+func (x *Fleet) GetDueMs() int64 {
+	if x != nil {
+		return x.DueMs
+	}
+	return 0
+}
+
+type FleetIncident struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Such as "OpenClaw 2026.9.8".
+	Version    string `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
+	OpenedMs   int64  `protobuf:"varint,3,opt,name=opened_ms,json=openedMs,proto3" json:"opened_ms,omitempty"`
+	ResolvedMs int64  `protobuf:"varint,4,opt,name=resolved_ms,json=resolvedMs,proto3" json:"resolved_ms,omitempty"`
+	// Those that have been told.
+	OrganizationIds []string `protobuf:"bytes,5,rep,name=organization_ids,json=organizationIds,proto3" json:"organization_ids,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *FleetIncident) Reset() {
+	*x = FleetIncident{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FleetIncident) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FleetIncident) ProtoMessage() {}
+
+func (x *FleetIncident) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FleetIncident.ProtoReflect.Descriptor instead.
+func (*FleetIncident) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *FleetIncident) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *FleetIncident) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *FleetIncident) GetOpenedMs() int64 {
+	if x != nil {
+		return x.OpenedMs
+	}
+	return 0
+}
+
+func (x *FleetIncident) GetResolvedMs() int64 {
+	if x != nil {
+		return x.ResolvedMs
+	}
+	return 0
+}
+
+func (x *FleetIncident) GetOrganizationIds() []string {
+	if x != nil {
+		return x.OrganizationIds
+	}
+	return nil
+}
+
+// A Gateway's incident has opened or closed.
+type FleetStirred struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FleetStirred) Reset() {
+	*x = FleetStirred{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FleetStirred) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FleetStirred) ProtoMessage() {}
+
+func (x *FleetStirred) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FleetStirred.ProtoReflect.Descriptor instead.
+func (*FleetStirred) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{17}
+}
+
+type FleetChecked struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Incidents     []*FleetIncident       `protobuf:"bytes,1,rep,name=incidents,proto3" json:"incidents,omitempty"`
+	DueMs         int64                  `protobuf:"varint,2,opt,name=due_ms,json=dueMs,proto3" json:"due_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FleetChecked) Reset() {
+	*x = FleetChecked{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FleetChecked) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FleetChecked) ProtoMessage() {}
+
+func (x *FleetChecked) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FleetChecked.ProtoReflect.Descriptor instead.
+func (*FleetChecked) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *FleetChecked) GetIncidents() []*FleetIncident {
+	if x != nil {
+		return x.Incidents
+	}
+	return nil
+}
+
+func (x *FleetChecked) GetDueMs() int64 {
+	if x != nil {
+		return x.DueMs
+	}
+	return 0
+}
+
+type FleetNotice struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	IncidentId    string                 `protobuf:"bytes,1,opt,name=incident_id,json=incidentId,proto3" json:"incident_id,omitempty"`
+	Version       string                 `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
+	Resolved      bool                   `protobuf:"varint,3,opt,name=resolved,proto3" json:"resolved,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FleetNotice) Reset() {
+	*x = FleetNotice{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FleetNotice) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FleetNotice) ProtoMessage() {}
+
+func (x *FleetNotice) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FleetNotice.ProtoReflect.Descriptor instead.
+func (*FleetNotice) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *FleetNotice) GetIncidentId() string {
+	if x != nil {
+		return x.IncidentId
+	}
+	return ""
+}
+
+func (x *FleetNotice) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *FleetNotice) GetResolved() bool {
+	if x != nil {
+		return x.Resolved
+	}
+	return false
+}
+
+// One agent's answers and usage in one clock hour, as the read model keeps them.
+type AgentHour struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// By the step of their duration on a logarithmic scale.
+	Answers       map[int32]int32 `protobuf:"bytes,1,rep,name=answers,proto3" json:"answers,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	LongestMs     int64           `protobuf:"varint,2,opt,name=longest_ms,json=longestMs,proto3" json:"longest_ms,omitempty"`
+	LastAnswerMs  int64           `protobuf:"varint,3,opt,name=last_answer_ms,json=lastAnswerMs,proto3" json:"last_answer_ms,omitempty"`
+	Usage         *v1.Usage       `protobuf:"bytes,4,opt,name=usage,proto3" json:"usage,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AgentHour) Reset() {
+	*x = AgentHour{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AgentHour) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AgentHour) ProtoMessage() {}
+
+func (x *AgentHour) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AgentHour.ProtoReflect.Descriptor instead.
+func (*AgentHour) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *AgentHour) GetAnswers() map[int32]int32 {
+	if x != nil {
+		return x.Answers
+	}
+	return nil
+}
+
+func (x *AgentHour) GetLongestMs() int64 {
+	if x != nil {
+		return x.LongestMs
+	}
+	return 0
+}
+
+func (x *AgentHour) GetLastAnswerMs() int64 {
+	if x != nil {
+		return x.LastAnswerMs
+	}
+	return 0
+}
+
+func (x *AgentHour) GetUsage() *v1.Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
+// What a lane adds to the step that ends a turn, so that figures need no message, which may have expired.
+type TurnEnd struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	AgentId string                 `protobuf:"bytes,1,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
+	// When the delivery joined its lane.
+	AskedMs int64 `protobuf:"varint,2,opt,name=asked_ms,json=askedMs,proto3" json:"asked_ms,omitempty"`
+	// Its time ran out while the Gateway was away.
+	WhileAway     bool `protobuf:"varint,3,opt,name=while_away,json=whileAway,proto3" json:"while_away,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TurnEnd) Reset() {
+	*x = TurnEnd{}
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TurnEnd) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TurnEnd) ProtoMessage() {}
+
+func (x *TurnEnd) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_health_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TurnEnd.ProtoReflect.Descriptor instead.
+func (*TurnEnd) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_health_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *TurnEnd) GetAgentId() string {
+	if x != nil {
+		return x.AgentId
+	}
+	return ""
+}
+
+func (x *TurnEnd) GetAskedMs() int64 {
+	if x != nil {
+		return x.AskedMs
+	}
+	return 0
+}
+
+func (x *TurnEnd) GetWhileAway() bool {
+	if x != nil {
+		return x.WhileAway
+	}
+	return false
+}
+
 var File_holdfast_journal_v1_health_proto protoreflect.FileDescriptor
 
 const file_holdfast_journal_v1_health_proto_rawDesc = "" +
 	"\n" +
-	" holdfast/journal/v1/health.proto\x12\x13holdfast.journal.v1\"\r\n" +
-	"\vHealthEvent\"\x0f\n" +
-	"\rHealthHandoffB\xdb\x01\n" +
+	" holdfast/journal/v1/health.proto\x12\x13holdfast.journal.v1\x1a\x18holdfast/v1/health.proto\"\x99\t\n" +
+	"\vHealthEvent\x122\n" +
+	"\x05heard\x18\x01 \x01(\v2\x1a.holdfast.journal.v1.HeardH\x00R\x05heard\x12?\n" +
+	"\n" +
+	"went_quiet\x18\x02 \x01(\v2\x1e.holdfast.journal.v1.WentQuietH\x00R\twentQuiet\x12B\n" +
+	"\x10incident_changed\x18\x03 \x01(\v2\x15.holdfast.v1.IncidentH\x00R\x0fincidentChanged\x12>\n" +
+	"\tunwatched\x18\x04 \x01(\v2\x1e.holdfast.journal.v1.UnwatchedH\x00R\tunwatched\x12T\n" +
+	"\x11incidents_deleted\x18\x05 \x01(\v2%.holdfast.journal.v1.IncidentsDeletedH\x00R\x10incidentsDeleted\x12K\n" +
+	"\x0eusage_reported\x18\x06 \x01(\v2\".holdfast.journal.v1.UsageReportedH\x00R\rusageReported\x12D\n" +
+	"\x0eoutage_changed\x18\x14 \x01(\v2\x1b.holdfast.journal.v1.OutageH\x00R\routageChanged\x127\n" +
+	"\falert_raised\x18\x15 \x01(\v2\x12.holdfast.v1.AlertH\x00R\valertRaised\x12I\n" +
+	"\x0falert_dismissed\x18\x16 \x01(\v2\x1e.holdfast.journal.v1.AlertMarkH\x00R\x0ealertDismissed\x12?\n" +
+	"\n" +
+	"alert_aged\x18\x17 \x01(\v2\x1e.holdfast.journal.v1.AlertMarkH\x00R\talertAged\x12A\n" +
+	"\valert_ended\x18\x18 \x01(\v2\x1e.holdfast.journal.v1.AlertMarkH\x00R\n" +
+	"alertEnded\x12?\n" +
+	"\vwebhook_set\x18\x19 \x01(\v2\x1c.holdfast.journal.v1.WebhookH\x00R\n" +
+	"webhookSet\x12;\n" +
+	"\vcall_queued\x18\x1a \x01(\v2\x18.holdfast.v1.WebhookCallH\x00R\n" +
+	"callQueued\x12E\n" +
+	"\fcall_started\x18\x1b \x01(\v2 .holdfast.journal.v1.CallStartedH\x00R\vcallStarted\x12?\n" +
+	"\n" +
+	"call_ended\x18\x1c \x01(\v2\x1e.holdfast.journal.v1.CallEndedH\x00R\tcallEnded\x12H\n" +
+	"\rfleet_stirred\x18( \x01(\v2!.holdfast.journal.v1.FleetStirredH\x00R\ffleetStirred\x12H\n" +
+	"\rfleet_checked\x18) \x01(\v2!.holdfast.journal.v1.FleetCheckedH\x00R\ffleetCheckedB\x06\n" +
+	"\x04body\"\xfb\x01\n" +
+	"\rHealthHandoff\x125\n" +
+	"\x06outage\x18\x01 \x01(\v2\x1b.holdfast.journal.v1.OutageH\x00R\x06outage\x126\n" +
+	"\x16unwatched_connector_id\x18\x02 \x01(\tH\x00R\x14unwatchedConnectorId\x127\n" +
+	"\x04stir\x18\x03 \x01(\v2!.holdfast.journal.v1.FleetStirredH\x00R\x04stir\x12:\n" +
+	"\x06notice\x18\x04 \x01(\v2 .holdfast.journal.v1.FleetNoticeH\x00R\x06noticeB\x06\n" +
+	"\x04body\"\x96\x03\n" +
+	"\x06Health\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12!\n" +
+	"\fconnector_id\x18\x02 \x01(\tR\vconnectorId\x12\x18\n" +
+	"\awatched\x18\x03 \x01(\bR\awatched\x12$\n" +
+	"\x0efirst_heard_ms\x18\x04 \x01(\x03R\ffirstHeardMs\x12\x1b\n" +
+	"\tsignal_ms\x18\x05 \x01(\x03R\bsignalMs\x12\x14\n" +
+	"\x05quiet\x18\x06 \x01(\bR\x05quiet\x121\n" +
+	"\bincident\x18\a \x01(\v2\x15.holdfast.v1.IncidentR\bincident\x121\n" +
+	"\bversions\x18\b \x01(\v2\x15.holdfast.v1.VersionsR\bversions\x12J\n" +
+	"\x13last_version_change\x18\t \x01(\v2\x1a.holdfast.v1.VersionChangeR\x11lastVersionChange\x12\x1b\n" +
+	"\tclosed_ms\x18\n" +
+	" \x03(\x03R\bclosedMs\"\x86\x01\n" +
+	"\x05Heard\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12!\n" +
+	"\fconnector_id\x18\x02 \x01(\tR\vconnectorId\x121\n" +
+	"\bversions\x18\x03 \x01(\v2\x15.holdfast.v1.VersionsR\bversions\"(\n" +
+	"\tWentQuiet\x12\x1b\n" +
+	"\tsignal_ms\x18\x01 \x01(\x03R\bsignalMs\"=\n" +
+	"\tUnwatched\x120\n" +
+	"\x06reason\x18\x01 \x01(\x0e2\x18.holdfast.v1.CloseReasonR\x06reason\">\n" +
+	"\x10IncidentsDeleted\x12*\n" +
+	"\x11closed_through_ms\x18\x01 \x01(\x03R\x0fclosedThroughMs\"w\n" +
+	"\rUsageReported\x12\x1f\n" +
+	"\vdelivery_id\x18\x01 \x01(\tR\n" +
+	"deliveryId\x12\x19\n" +
+	"\bagent_id\x18\x02 \x01(\tR\aagentId\x12*\n" +
+	"\x04turn\x18\x03 \x01(\v2\x16.holdfast.v1.TurnUsageR\x04turn\"\xd0\x02\n" +
+	"\x05Watch\x125\n" +
+	"\aoutages\x18\x01 \x03(\v2\x1b.holdfast.journal.v1.OutageR\aoutages\x12:\n" +
+	"\x06alerts\x18\x02 \x03(\v2\".holdfast.journal.v1.StandingAlertR\x06alerts\x12(\n" +
+	"\x10offline_alert_ms\x18\x03 \x01(\x03R\x0eofflineAlertMs\x126\n" +
+	"\awebhook\x18\x04 \x01(\v2\x1c.holdfast.journal.v1.WebhookR\awebhook\x12.\n" +
+	"\x05calls\x18\x05 \x03(\v2\x18.holdfast.v1.WebhookCallR\x05calls\x12\x1a\n" +
+	"\battempts\x18\x06 \x01(\x05R\battempts\x12&\n" +
+	"\x0fnext_attempt_ms\x18\a \x01(\x03R\rnextAttemptMs\"[\n" +
+	"\x06Outage\x121\n" +
+	"\bincident\x18\x01 \x01(\v2\x15.holdfast.v1.IncidentR\bincident\x12\x1e\n" +
+	"\n" +
+	"recovering\x18\x02 \x01(\bR\n" +
+	"recovering\"w\n" +
+	"\rStandingAlert\x12(\n" +
+	"\x05alert\x18\x01 \x01(\v2\x12.holdfast.v1.AlertR\x05alert\x12(\n" +
+	"\x10dismissed_by_ids\x18\x02 \x03(\tR\x0edismissedByIds\x12\x12\n" +
+	"\x04aged\x18\x03 \x01(\bR\x04aged\";\n" +
+	"\tAlertMark\x12\x19\n" +
+	"\balert_id\x18\x01 \x01(\tR\aalertId\x12\x13\n" +
+	"\x05by_id\x18\x02 \x01(\tR\x04byId\"\xaa\x01\n" +
+	"\aWebhook\x12\x10\n" +
+	"\x03url\x18\x01 \x01(\tR\x03url\x12\x16\n" +
+	"\x06secret\x18\x02 \x01(\fR\x06secret\x12\x13\n" +
+	"\x05by_id\x18\x03 \x01(\tR\x04byId\x12\x15\n" +
+	"\x06set_ms\x18\x04 \x01(\x03R\x05setMs\x12&\n" +
+	"\x0flast_attempt_ms\x18\x05 \x01(\x03R\rlastAttemptMs\x12!\n" +
+	"\flast_failure\x18\x06 \x01(\tR\vlastFailure\"&\n" +
+	"\vCallStarted\x12\x17\n" +
+	"\acall_id\x18\x01 \x01(\tR\x06callId\"Y\n" +
+	"\tCallEnded\x12\x17\n" +
+	"\acall_id\x18\x01 \x01(\tR\x06callId\x12\x18\n" +
+	"\afailure\x18\x02 \x01(\tR\afailure\x12\x19\n" +
+	"\bretry_ms\x18\x03 \x01(\x03R\aretryMs\"\x7f\n" +
+	"\x05Fleet\x12@\n" +
+	"\tincidents\x18\x01 \x03(\v2\".holdfast.journal.v1.FleetIncidentR\tincidents\x12\x1d\n" +
+	"\n" +
+	"checked_ms\x18\x02 \x01(\x03R\tcheckedMs\x12\x15\n" +
+	"\x06due_ms\x18\x03 \x01(\x03R\x05dueMs\"\xa2\x01\n" +
+	"\rFleetIncident\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\tR\aversion\x12\x1b\n" +
+	"\topened_ms\x18\x03 \x01(\x03R\bopenedMs\x12\x1f\n" +
+	"\vresolved_ms\x18\x04 \x01(\x03R\n" +
+	"resolvedMs\x12)\n" +
+	"\x10organization_ids\x18\x05 \x03(\tR\x0forganizationIds\"\x0e\n" +
+	"\fFleetStirred\"g\n" +
+	"\fFleetChecked\x12@\n" +
+	"\tincidents\x18\x01 \x03(\v2\".holdfast.journal.v1.FleetIncidentR\tincidents\x12\x15\n" +
+	"\x06due_ms\x18\x02 \x01(\x03R\x05dueMs\"d\n" +
+	"\vFleetNotice\x12\x1f\n" +
+	"\vincident_id\x18\x01 \x01(\tR\n" +
+	"incidentId\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\tR\aversion\x12\x1a\n" +
+	"\bresolved\x18\x03 \x01(\bR\bresolved\"\xfd\x01\n" +
+	"\tAgentHour\x12E\n" +
+	"\aanswers\x18\x01 \x03(\v2+.holdfast.journal.v1.AgentHour.AnswersEntryR\aanswers\x12\x1d\n" +
+	"\n" +
+	"longest_ms\x18\x02 \x01(\x03R\tlongestMs\x12$\n" +
+	"\x0elast_answer_ms\x18\x03 \x01(\x03R\flastAnswerMs\x12(\n" +
+	"\x05usage\x18\x04 \x01(\v2\x12.holdfast.v1.UsageR\x05usage\x1a:\n" +
+	"\fAnswersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x05R\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\"^\n" +
+	"\aTurnEnd\x12\x19\n" +
+	"\bagent_id\x18\x01 \x01(\tR\aagentId\x12\x19\n" +
+	"\basked_ms\x18\x02 \x01(\x03R\aaskedMs\x12\x1d\n" +
+	"\n" +
+	"while_away\x18\x03 \x01(\bR\twhileAwayB\xdb\x01\n" +
 	"\x17com.holdfast.journal.v1B\vHealthProtoP\x01ZEgithub.com/holdfast-chat/holdfast/proto/holdfast/journal/v1;journalv1\xa2\x02\x03HJX\xaa\x02\x13Holdfast.Journal.V1\xca\x02\x13Holdfast\\Journal\\V1\xe2\x02\x1fHoldfast\\Journal\\V1\\GPBMetadata\xea\x02\x15Holdfast::Journal::V1b\x06proto3"
 
 var (
@@ -116,17 +1861,82 @@ func file_holdfast_journal_v1_health_proto_rawDescGZIP() []byte {
 	return file_holdfast_journal_v1_health_proto_rawDescData
 }
 
-var file_holdfast_journal_v1_health_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_holdfast_journal_v1_health_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_holdfast_journal_v1_health_proto_goTypes = []any{
-	(*HealthEvent)(nil),   // 0: holdfast.journal.v1.HealthEvent
-	(*HealthHandoff)(nil), // 1: holdfast.journal.v1.HealthHandoff
+	(*HealthEvent)(nil),      // 0: holdfast.journal.v1.HealthEvent
+	(*HealthHandoff)(nil),    // 1: holdfast.journal.v1.HealthHandoff
+	(*Health)(nil),           // 2: holdfast.journal.v1.Health
+	(*Heard)(nil),            // 3: holdfast.journal.v1.Heard
+	(*WentQuiet)(nil),        // 4: holdfast.journal.v1.WentQuiet
+	(*Unwatched)(nil),        // 5: holdfast.journal.v1.Unwatched
+	(*IncidentsDeleted)(nil), // 6: holdfast.journal.v1.IncidentsDeleted
+	(*UsageReported)(nil),    // 7: holdfast.journal.v1.UsageReported
+	(*Watch)(nil),            // 8: holdfast.journal.v1.Watch
+	(*Outage)(nil),           // 9: holdfast.journal.v1.Outage
+	(*StandingAlert)(nil),    // 10: holdfast.journal.v1.StandingAlert
+	(*AlertMark)(nil),        // 11: holdfast.journal.v1.AlertMark
+	(*Webhook)(nil),          // 12: holdfast.journal.v1.Webhook
+	(*CallStarted)(nil),      // 13: holdfast.journal.v1.CallStarted
+	(*CallEnded)(nil),        // 14: holdfast.journal.v1.CallEnded
+	(*Fleet)(nil),            // 15: holdfast.journal.v1.Fleet
+	(*FleetIncident)(nil),    // 16: holdfast.journal.v1.FleetIncident
+	(*FleetStirred)(nil),     // 17: holdfast.journal.v1.FleetStirred
+	(*FleetChecked)(nil),     // 18: holdfast.journal.v1.FleetChecked
+	(*FleetNotice)(nil),      // 19: holdfast.journal.v1.FleetNotice
+	(*AgentHour)(nil),        // 20: holdfast.journal.v1.AgentHour
+	(*TurnEnd)(nil),          // 21: holdfast.journal.v1.TurnEnd
+	nil,                      // 22: holdfast.journal.v1.AgentHour.AnswersEntry
+	(*v1.Incident)(nil),      // 23: holdfast.v1.Incident
+	(*v1.Alert)(nil),         // 24: holdfast.v1.Alert
+	(*v1.WebhookCall)(nil),   // 25: holdfast.v1.WebhookCall
+	(*v1.Versions)(nil),      // 26: holdfast.v1.Versions
+	(*v1.VersionChange)(nil), // 27: holdfast.v1.VersionChange
+	(v1.CloseReason)(0),      // 28: holdfast.v1.CloseReason
+	(*v1.TurnUsage)(nil),     // 29: holdfast.v1.TurnUsage
+	(*v1.Usage)(nil),         // 30: holdfast.v1.Usage
 }
 var file_holdfast_journal_v1_health_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	3,  // 0: holdfast.journal.v1.HealthEvent.heard:type_name -> holdfast.journal.v1.Heard
+	4,  // 1: holdfast.journal.v1.HealthEvent.went_quiet:type_name -> holdfast.journal.v1.WentQuiet
+	23, // 2: holdfast.journal.v1.HealthEvent.incident_changed:type_name -> holdfast.v1.Incident
+	5,  // 3: holdfast.journal.v1.HealthEvent.unwatched:type_name -> holdfast.journal.v1.Unwatched
+	6,  // 4: holdfast.journal.v1.HealthEvent.incidents_deleted:type_name -> holdfast.journal.v1.IncidentsDeleted
+	7,  // 5: holdfast.journal.v1.HealthEvent.usage_reported:type_name -> holdfast.journal.v1.UsageReported
+	9,  // 6: holdfast.journal.v1.HealthEvent.outage_changed:type_name -> holdfast.journal.v1.Outage
+	24, // 7: holdfast.journal.v1.HealthEvent.alert_raised:type_name -> holdfast.v1.Alert
+	11, // 8: holdfast.journal.v1.HealthEvent.alert_dismissed:type_name -> holdfast.journal.v1.AlertMark
+	11, // 9: holdfast.journal.v1.HealthEvent.alert_aged:type_name -> holdfast.journal.v1.AlertMark
+	11, // 10: holdfast.journal.v1.HealthEvent.alert_ended:type_name -> holdfast.journal.v1.AlertMark
+	12, // 11: holdfast.journal.v1.HealthEvent.webhook_set:type_name -> holdfast.journal.v1.Webhook
+	25, // 12: holdfast.journal.v1.HealthEvent.call_queued:type_name -> holdfast.v1.WebhookCall
+	13, // 13: holdfast.journal.v1.HealthEvent.call_started:type_name -> holdfast.journal.v1.CallStarted
+	14, // 14: holdfast.journal.v1.HealthEvent.call_ended:type_name -> holdfast.journal.v1.CallEnded
+	17, // 15: holdfast.journal.v1.HealthEvent.fleet_stirred:type_name -> holdfast.journal.v1.FleetStirred
+	18, // 16: holdfast.journal.v1.HealthEvent.fleet_checked:type_name -> holdfast.journal.v1.FleetChecked
+	9,  // 17: holdfast.journal.v1.HealthHandoff.outage:type_name -> holdfast.journal.v1.Outage
+	17, // 18: holdfast.journal.v1.HealthHandoff.stir:type_name -> holdfast.journal.v1.FleetStirred
+	19, // 19: holdfast.journal.v1.HealthHandoff.notice:type_name -> holdfast.journal.v1.FleetNotice
+	23, // 20: holdfast.journal.v1.Health.incident:type_name -> holdfast.v1.Incident
+	26, // 21: holdfast.journal.v1.Health.versions:type_name -> holdfast.v1.Versions
+	27, // 22: holdfast.journal.v1.Health.last_version_change:type_name -> holdfast.v1.VersionChange
+	26, // 23: holdfast.journal.v1.Heard.versions:type_name -> holdfast.v1.Versions
+	28, // 24: holdfast.journal.v1.Unwatched.reason:type_name -> holdfast.v1.CloseReason
+	29, // 25: holdfast.journal.v1.UsageReported.turn:type_name -> holdfast.v1.TurnUsage
+	9,  // 26: holdfast.journal.v1.Watch.outages:type_name -> holdfast.journal.v1.Outage
+	10, // 27: holdfast.journal.v1.Watch.alerts:type_name -> holdfast.journal.v1.StandingAlert
+	12, // 28: holdfast.journal.v1.Watch.webhook:type_name -> holdfast.journal.v1.Webhook
+	25, // 29: holdfast.journal.v1.Watch.calls:type_name -> holdfast.v1.WebhookCall
+	23, // 30: holdfast.journal.v1.Outage.incident:type_name -> holdfast.v1.Incident
+	24, // 31: holdfast.journal.v1.StandingAlert.alert:type_name -> holdfast.v1.Alert
+	16, // 32: holdfast.journal.v1.Fleet.incidents:type_name -> holdfast.journal.v1.FleetIncident
+	16, // 33: holdfast.journal.v1.FleetChecked.incidents:type_name -> holdfast.journal.v1.FleetIncident
+	22, // 34: holdfast.journal.v1.AgentHour.answers:type_name -> holdfast.journal.v1.AgentHour.AnswersEntry
+	30, // 35: holdfast.journal.v1.AgentHour.usage:type_name -> holdfast.v1.Usage
+	36, // [36:36] is the sub-list for method output_type
+	36, // [36:36] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_journal_v1_health_proto_init() }
@@ -134,13 +1944,38 @@ func file_holdfast_journal_v1_health_proto_init() {
 	if File_holdfast_journal_v1_health_proto != nil {
 		return
 	}
+	file_holdfast_journal_v1_health_proto_msgTypes[0].OneofWrappers = []any{
+		(*HealthEvent_Heard)(nil),
+		(*HealthEvent_WentQuiet)(nil),
+		(*HealthEvent_IncidentChanged)(nil),
+		(*HealthEvent_Unwatched)(nil),
+		(*HealthEvent_IncidentsDeleted)(nil),
+		(*HealthEvent_UsageReported)(nil),
+		(*HealthEvent_OutageChanged)(nil),
+		(*HealthEvent_AlertRaised)(nil),
+		(*HealthEvent_AlertDismissed)(nil),
+		(*HealthEvent_AlertAged)(nil),
+		(*HealthEvent_AlertEnded)(nil),
+		(*HealthEvent_WebhookSet)(nil),
+		(*HealthEvent_CallQueued)(nil),
+		(*HealthEvent_CallStarted)(nil),
+		(*HealthEvent_CallEnded)(nil),
+		(*HealthEvent_FleetStirred)(nil),
+		(*HealthEvent_FleetChecked)(nil),
+	}
+	file_holdfast_journal_v1_health_proto_msgTypes[1].OneofWrappers = []any{
+		(*HealthHandoff_Outage)(nil),
+		(*HealthHandoff_UnwatchedConnectorId)(nil),
+		(*HealthHandoff_Stir)(nil),
+		(*HealthHandoff_Notice)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_holdfast_journal_v1_health_proto_rawDesc), len(file_holdfast_journal_v1_health_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

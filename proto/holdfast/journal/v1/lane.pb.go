@@ -244,8 +244,10 @@ type Step struct {
 	// The message that it was queued behind, or the agent's message that caused this step.
 	MessageId string `protobuf:"bytes,8,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
 	// Who stopped or retried it.
-	UserId        string `protobuf:"bytes,9,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
-	RetryId       string `protobuf:"bytes,10,opt,name=retry_id,json=retryId,proto3" json:"retry_id,omitempty"`
+	UserId  string `protobuf:"bytes,9,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	RetryId string `protobuf:"bytes,10,opt,name=retry_id,json=retryId,proto3" json:"retry_id,omitempty"`
+	// Set if this step concludes a turn that was still in its lane.
+	Ended         *TurnEnd `protobuf:"bytes,11,opt,name=ended,proto3" json:"ended,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -348,6 +350,13 @@ func (x *Step) GetRetryId() string {
 		return x.RetryId
 	}
 	return ""
+}
+
+func (x *Step) GetEnded() *TurnEnd {
+	if x != nil {
+		return x.Ended
+	}
+	return nil
 }
 
 // Where a delivery stands after its steps.
@@ -661,7 +670,7 @@ var File_holdfast_journal_v1_lane_proto protoreflect.FileDescriptor
 
 const file_holdfast_journal_v1_lane_proto_rawDesc = "" +
 	"\n" +
-	"\x1eholdfast/journal/v1/lane.proto\x12\x13holdfast.journal.v1\x1a\x1aholdfast/v1/delivery.proto\"\x8b\x01\n" +
+	"\x1eholdfast/journal/v1/lane.proto\x12\x13holdfast.journal.v1\x1a holdfast/journal/v1/health.proto\x1a\x1aholdfast/v1/delivery.proto\"\x8b\x01\n" +
 	"\x04Lane\x123\n" +
 	"\x05queue\x18\x01 \x03(\v2\x1d.holdfast.journal.v1.DeliveryR\x05queue\x12-\n" +
 	"\x04link\x18\x02 \x01(\v2\x19.holdfast.journal.v1.LinkR\x04link\x12\x1f\n" +
@@ -680,7 +689,7 @@ const file_holdfast_journal_v1_lane_proto_rawDesc = "" +
 	"\n" +
 	"connection\x18\x01 \x01(\x04R\n" +
 	"connection\x12$\n" +
-	"\x0egrace_until_ms\x18\x02 \x01(\x03R\fgraceUntilMs\"\xf5\x02\n" +
+	"\x0egrace_until_ms\x18\x02 \x01(\x03R\fgraceUntilMs\"\xa9\x03\n" +
 	"\x04Step\x12\x1f\n" +
 	"\vdelivery_id\x18\x01 \x01(\tR\n" +
 	"deliveryId\x12)\n" +
@@ -696,7 +705,8 @@ const file_holdfast_journal_v1_lane_proto_rawDesc = "" +
 	"message_id\x18\b \x01(\tR\tmessageId\x12\x17\n" +
 	"\auser_id\x18\t \x01(\tR\x06userId\x12\x19\n" +
 	"\bretry_id\x18\n" +
-	" \x01(\tR\aretryId\"\x8c\x04\n" +
+	" \x01(\tR\aretryId\x122\n" +
+	"\x05ended\x18\v \x01(\v2\x1c.holdfast.journal.v1.TurnEndR\x05ended\"\x8c\x04\n" +
 	"\bDelivery\x120\n" +
 	"\x05route\x18\x01 \x01(\v2\x1a.holdfast.journal.v1.RouteR\x05route\x120\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x1a.holdfast.v1.DeliveryStateR\x05state\x12\x18\n" +
@@ -755,7 +765,8 @@ var file_holdfast_journal_v1_lane_proto_goTypes = []any{
 	(v1.StepKind)(0),      // 8: holdfast.v1.StepKind
 	(v1.FailureReason)(0), // 9: holdfast.v1.FailureReason
 	(v1.FailureCause)(0),  // 10: holdfast.v1.FailureCause
-	(v1.DeliveryState)(0), // 11: holdfast.v1.DeliveryState
+	(*TurnEnd)(nil),       // 11: holdfast.journal.v1.TurnEnd
+	(v1.DeliveryState)(0), // 12: holdfast.v1.DeliveryState
 }
 var file_holdfast_journal_v1_lane_proto_depIdxs = []int32{
 	4,  // 0: holdfast.journal.v1.Lane.queue:type_name -> holdfast.journal.v1.Delivery
@@ -764,20 +775,21 @@ var file_holdfast_journal_v1_lane_proto_depIdxs = []int32{
 	8,  // 3: holdfast.journal.v1.Step.kind:type_name -> holdfast.v1.StepKind
 	9,  // 4: holdfast.journal.v1.Step.failure_reason:type_name -> holdfast.v1.FailureReason
 	10, // 5: holdfast.journal.v1.Step.failure_cause:type_name -> holdfast.v1.FailureCause
-	1,  // 6: holdfast.journal.v1.Delivery.route:type_name -> holdfast.journal.v1.Route
-	11, // 7: holdfast.journal.v1.Delivery.state:type_name -> holdfast.v1.DeliveryState
-	9,  // 8: holdfast.journal.v1.Delivery.failure_reason:type_name -> holdfast.v1.FailureReason
-	10, // 9: holdfast.journal.v1.Delivery.failure_cause:type_name -> holdfast.v1.FailureCause
-	4,  // 10: holdfast.journal.v1.Timeline.delivery:type_name -> holdfast.journal.v1.Delivery
-	6,  // 11: holdfast.journal.v1.Timeline.entries:type_name -> holdfast.journal.v1.TimelineEntry
-	8,  // 12: holdfast.journal.v1.TimelineEntry.kind:type_name -> holdfast.v1.StepKind
-	9,  // 13: holdfast.journal.v1.TimelineEntry.failure_reason:type_name -> holdfast.v1.FailureReason
-	10, // 14: holdfast.journal.v1.TimelineEntry.failure_cause:type_name -> holdfast.v1.FailureCause
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	11, // 6: holdfast.journal.v1.Step.ended:type_name -> holdfast.journal.v1.TurnEnd
+	1,  // 7: holdfast.journal.v1.Delivery.route:type_name -> holdfast.journal.v1.Route
+	12, // 8: holdfast.journal.v1.Delivery.state:type_name -> holdfast.v1.DeliveryState
+	9,  // 9: holdfast.journal.v1.Delivery.failure_reason:type_name -> holdfast.v1.FailureReason
+	10, // 10: holdfast.journal.v1.Delivery.failure_cause:type_name -> holdfast.v1.FailureCause
+	4,  // 11: holdfast.journal.v1.Timeline.delivery:type_name -> holdfast.journal.v1.Delivery
+	6,  // 12: holdfast.journal.v1.Timeline.entries:type_name -> holdfast.journal.v1.TimelineEntry
+	8,  // 13: holdfast.journal.v1.TimelineEntry.kind:type_name -> holdfast.v1.StepKind
+	9,  // 14: holdfast.journal.v1.TimelineEntry.failure_reason:type_name -> holdfast.v1.FailureReason
+	10, // 15: holdfast.journal.v1.TimelineEntry.failure_cause:type_name -> holdfast.v1.FailureCause
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_journal_v1_lane_proto_init() }
@@ -785,6 +797,7 @@ func file_holdfast_journal_v1_lane_proto_init() {
 	if File_holdfast_journal_v1_lane_proto != nil {
 		return
 	}
+	file_holdfast_journal_v1_health_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
