@@ -34,7 +34,7 @@ func (a *attempt) open() (turn *Turn, remove func()) {
 		ProjectID: offer.ProjectID, AgentChannelID: offer.AgentChannelID, AutomationsChannelID: offer.AutomationsChannelID,
 		Sender: *offer.Sender, SentAt: sentAt, Text: offer.Text(),
 		Dir: filepath.Join(a.StateDir, turnsFolder, token), StateDir: a.StateDir, Token: token,
-		Progress: a.progress, Attach: a.attach, React: a.react, History: a.history,
+		Progress: a.progress, Attach: a.attach, React: a.react, History: a.history, ReportUsage: a.reportUsage,
 	}
 	turn.Post = func(ctx context.Context, message Message) (Receipt, error) {
 		return post(ctx, a.StateDir, turn.complete(message, a.countPost), a.posts.await)

@@ -115,11 +115,7 @@ func (c *connector) connect(ctx context.Context) (welcomed bool, err error) {
 	arrivals := make(chan *wire.Frame, socketQueueFrames)
 	defer close(arrivals)
 	tasks.Go(func() { c.admit(ctx, s, arrivals) })
-	tasks.Go(func() {
-		for sleep(alive, wire.HeartbeatInterval) {
-			s.write(&wire.Frame{Type: wire.TypePing})
-		}
-	})
+	tasks.Go(func() { c.beat(alive, s) })
 	c.link.use(s)
 	tasks.Go(c.signalAll)
 	for {
@@ -200,6 +196,7 @@ func (c *connector) handshake(s *socket, read func() (*wire.Frame, error)) error
 	if welcome.ConnectorID != c.credential.ConnectorID {
 		return fmt.Errorf("%w: %q, not %q; pair again with a new setup code", ErrWrongConnector, welcome.ConnectorID, c.credential.ConnectorID)
 	}
+	s.welcome = welcome
 	s.write(&wire.Frame{Type: wire.TypeAnnounce, Agents: c.agentList()})
 	return nil
 }

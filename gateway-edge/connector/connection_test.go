@@ -56,13 +56,13 @@ func TestAnotherConnectorsWelcomeStopsForGood(t *testing.T) {
 	})
 }
 
-func TestPingsEvery25Seconds(t *testing.T) {
+func TestPingsAtOnceAndEvery25Seconds(t *testing.T) {
 	connected(t, func(r *rig) {
 		for sent := range 4 {
 			time.Sleep(25*time.Second - tick)
-			wantEqual(r.t, "pings before", len(r.read(wire.TypePing)), sent)
+			wantEqual(r.t, "pings before", len(r.read(wire.TypePing)), sent+1)
 			time.Sleep(tick)
-			wantEqual(r.t, "pings", len(r.read(wire.TypePing)), sent+1)
+			wantEqual(r.t, "pings", len(r.read(wire.TypePing)), sent+2)
 		}
 		r.expect()
 	})

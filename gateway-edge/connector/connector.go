@@ -84,6 +84,7 @@ type connector struct {
 	agents     map[string]*host
 	store      *store
 	link       link
+	load       machineLoad
 	open       openDeliveries
 	handOffs   semaphore
 	turns      lanes
@@ -147,6 +148,9 @@ func Run(ctx context.Context, config Config) error {
 			for c.store.prune(time.Now()) == nil && sleep(running, pruneInterval) {
 			}
 		})
+		if !c.NoMachineStats {
+			c.tasks.Go(func() { c.load.watch(running, c.readMachine) })
+		}
 		c.stayConnected(running)
 	}
 	c.tasks.Wait()

@@ -21,8 +21,9 @@ var (
 
 // socket is a connection that has been welcomed.
 type socket struct {
-	lost  <-chan struct{}
-	queue chan []byte // At its bound, senders wait. A peer that stops reading is dropped as dead.
+	welcome *wire.Frame
+	lost    <-chan struct{}
+	queue   chan []byte // At its bound, senders wait. A peer that stops reading is dropped as dead.
 
 	mu      sync.Mutex
 	waiting map[question]chan *wire.Frame

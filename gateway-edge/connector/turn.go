@@ -41,6 +41,9 @@ type Turn struct {
 	React func(ctx context.Context, emoji string, remove bool) error
 	// History reads the turn's own conversation, which has the turn's message too.
 	History func(ctx context.Context, query HistoryQuery) (*HistoryPage, error)
+	// ReportUsage tells the server what the turn used of a model. Only the first report counts. It is nil
+	// after [Turn.Dial].
+	ReportUsage func(wire.Usage)
 	// Post is [Post] with the turn's agent and conversation as defaults, and the project's channels. If the
 	// turn runs again and makes the same post, that is not doubled. It also works after the turn.
 	Post func(ctx context.Context, message Message) (Receipt, error)

@@ -27,7 +27,7 @@ func TestATurnGetsItsMessage(t *testing.T) {
 		r.send(offer)
 		r.expect("ack e1", "turn e1", "working e1")
 		turn := *r.turns["e1"].Turn
-		turn.Progress, turn.Attach, turn.React, turn.History, turn.Post = nil, nil, nil, nil, nil
+		turn.Progress, turn.Attach, turn.React, turn.History, turn.ReportUsage, turn.Post = nil, nil, nil, nil, nil, nil
 		wantEqual(r.t, "turn", turn, Turn{
 			ID: "e1", Attempt: 1, AgentID: "ada", ConversationID: "ch_1", ThreadID: "msg_0",
 			ProjectID: "prj_1", AgentChannelID: "ch_2", AutomationsChannelID: "ch_3", StateDir: r.config.StateDir, Dir: turn.Dir, Token: turn.Token,

@@ -115,7 +115,7 @@ func (m *model) ask(ctx context.Context, turn *connector.Turn, all background) (
 	show, used := allFiles, all
 	for q := questionOf(turn, show); ; {
 		now = exchange{TurnID: turn.ID, Question: q.text}
-		now.Answer, err = m.complete(ctx, m.prompt(used.exchanges, q.afterChannel(used.channel)))
+		now.Answer, err = m.complete(ctx, turn, m.prompt(used.exchanges, q.afterChannel(used.channel)))
 		failure, failed := errors.AsType[*connector.TurnError](err)
 		full := failed && failure.Cause == wire.CauseContextFull
 		switch {
@@ -149,7 +149,7 @@ func (m *model) prompt(past []exchange, q question) (messages []chatMessage) {
 	return append(messages, chatMessage{"user", q.content()})
 }
 
-func (m *model) complete(ctx context.Context, messages []chatMessage) (string, error) {
+func (m *model) complete(ctx context.Context, turn *connector.Turn, messages []chatMessage) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	body, err := json.Marshal(map[string]any{"model": m.Model, "messages": messages}, jsontext.AllowInvalidUTF8(true))
@@ -176,6 +176,10 @@ func (m *model) complete(ctx context.Context, messages []chatMessage) (string, e
 		return "", connector.Fail(wire.CauseTemporary, "the endpoint's answer broke off: %w", err)
 	case len(body) > responseBytesMax:
 		return "", fmt.Errorf("the endpoint's answer is over %d MiB", responseBytesMax>>20)
+	}
+	if usage, ok := readUsage(body); ok && turn.ReportUsage != nil {
+		usage.Model = m.Model
+		turn.ReportUsage(usage)
 	}
 	return readAnswer(response.StatusCode, body)
 }

@@ -52,6 +52,24 @@ func readAnswer(status int, body []byte) (string, error) {
 	return answer, nil
 }
 
+// readUsage is apart from the answer, so that figures in an odd shape cannot fail a turn.
+func readUsage(body []byte) (usage wire.Usage, ok bool) {
+	var result struct {
+		Usage *struct {
+			Prompt     int64 `json:"prompt_tokens"`
+			Completion int64 `json:"completion_tokens"`
+			Details    struct {
+				Cached int64 `json:"cached_tokens"` // A part of the prompt's.
+			} `json:"prompt_tokens_details"`
+		} `json:"usage"`
+	}
+	if json.Unmarshal(body, &result, jsontext.AllowInvalidUTF8(true)) != nil || result.Usage == nil {
+		return usage, false
+	}
+	used := result.Usage
+	return wire.Usage{InputTokens: used.Prompt - used.Details.Cached, CacheReadTokens: used.Details.Cached, OutputTokens: used.Completion}, used.Prompt+used.Completion > 0
+}
+
 // classify reads the body's words too, since providers agree on neither statuses nor error codes.
 func classify(status int, body string) (cause, advice string) {
 	says := func(phrases ...string) bool {
