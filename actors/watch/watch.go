@@ -129,9 +129,7 @@ func (r Rules) tick(c *change, tick Tick) {
 		return
 	}
 	for _, failing := range tick.Failing {
-		if c.alertFailing(failing) {
-			return
-		}
+		c.alertFailing(failing)
 	}
 	c.startCall()
 }
@@ -175,18 +173,17 @@ func (c *change) alertOffline(incident *holdfastv1.Incident) {
 	c.raise("gateway.offline", &holdfastv1.Alert{Kind: GatewayOffline, Summary: summary, ConnectorId: incident.ConnectorId, IncidentId: incident.Id}, incident)
 }
 
-func (c *change) alertFailing(f Failing) (raised bool) {
+func (c *change) alertFailing(f Failing) {
 	ofAgent := func(a *holdfastv1.Alert) bool { return a.AgentId == f.AgentID }
 	last := find(c.w, ofAgent)
 	if f.Turns < health.FailuresMin || last != nil && (!last.Aged || f.LatestMs <= last.Alert.RaisedAt.AsTime().UnixMilli()) {
-		return false
+		return
 	}
 	c.end(ofAgent)
 	c.raise("agent.not_answering", &holdfastv1.Alert{
 		Kind: AgentNotAnswering, ConnectorId: f.ConnectorID, AgentId: f.AgentID, FailedTurns: f.Turns,
 		Summary: fmt.Sprintf("The agent “%s” on “%s” is not answering: %d turns failed within an hour.", f.AgentName, f.ConnectorName, f.Turns),
 	}, nil)
-	return true
 }
 
 func (c *change) learn(outage *journalv1.Outage) {

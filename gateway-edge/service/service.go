@@ -21,6 +21,8 @@ import (
 	"github.com/holdfast-chat/holdfast/streams"
 )
 
+const resumeTriesMax = 3
+
 // Settings are what an operator may change.
 type Settings struct {
 	Lane       lane.Timings
@@ -114,11 +116,18 @@ func New(config Config) *Service {
 // Resume takes up the work that the last process left. It must come before any Gateway connects.
 func (s *Service) Resume(ctx context.Context) error {
 	// First, or a lane that is due would take a socket that died with that process for a live one.
-	if err := s.closeLostSockets(ctx); err != nil {
+	err := s.closeLostSockets(ctx)
+	// These are the first reads, so they may be what finds the read model damaged and has it rebuilt.
+	for tries := 1; err != nil && tries < resumeTriesMax && ctx.Err() == nil; tries++ {
+		time.Sleep(time.Second)
+		err = s.closeLostSockets(ctx)
+	}
+	if err != nil {
 		return err
 	}
 	s.runtime.KeepDeadlines()
-	return s.resumeWatching()
+	s.persist("take up watching the Gateways", s.resumeWatching)
+	return nil
 }
 
 // Close stops the actors and the effects.

@@ -169,7 +169,7 @@ func (s *Service) unwatch(organizationID string) {
 }
 
 // resumeWatching repeats the wakes that the last process may have had no time for. These actors have no deadline.
-func (s *Service) resumeWatching() error {
+func (s *Service) resumeWatching(context.Context) error {
 	offline, offlineErr := s.model.OfflineGateways()
 	for _, address := range offline {
 		s.runtime.Wake(address)

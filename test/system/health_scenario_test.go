@@ -290,7 +290,7 @@ func (s *healthScript) act(verb string, g *watched, options map[string]string) {
 			s.asked = append(s.asked, fmt.Sprint("refused: ", err))
 		}
 	case "dismiss":
-		must(s.api.Health.DismissAlert(s.ctx(), &v1.DismissAlertRequest{OrganizationId: s.org, AlertId: s.standingAlerts()[0].Id}))(s.t)
+		s.dismiss(s.standingAlerts()[0])
 	case "revoke":
 		must(s.api.Connectors.RevokeConnector(s.ctx(), &v1.RevokeConnectorRequest{OrganizationId: s.org, ConnectorId: g.ConnectorID}))(s.t)
 	case "archive":
@@ -323,7 +323,11 @@ func (s *healthScript) print(verb string, g *watched) {
 			fmt.Sprintf("%s/%s became %s/%s", change.GetFrom().GetOpenclaw(), change.GetFrom().GetPlugin(), change.GetTo().GetOpenclaw(), change.GetTo().GetPlugin()), change.GetAt(),
 			fmt.Sprint(h.QueueDepth, " waiting since"), h.OldestWaiting.GetSince(), "repair: "+lastWords(h.Repair.GetReason(), "REPAIR_REASON_"), h.Repair != nil))
 	case "incidents":
-		for _, incident := range s.incidents() {
+		incidents := s.incidents()
+		slices.SortStableFunc(incidents, func(a, b *v1.Incident) int { // Those that started together come in any order.
+			return cmp.Or(b.StartedAt.AsTime().Compare(a.StartedAt.AsTime()), cmp.Compare(b.ConnectorName, a.ConnectorName))
+		})
+		for _, incident := range incidents {
 			s.asked = append(s.asked, s.describeIncident(incident))
 		}
 	case "alerts":
@@ -357,6 +361,10 @@ func (w *world) incidents() []*v1.Incident {
 
 func (w *world) standingAlerts() []*v1.Alert {
 	return must(w.api.Health.ListAlerts(w.ctx(), &v1.ListAlertsRequest{OrganizationId: w.org}))(w.t).Alerts
+}
+
+func (w *world) dismiss(alert *v1.Alert) {
+	must(w.api.Health.DismissAlert(w.ctx(), &v1.DismissAlertRequest{OrganizationId: w.org, AlertId: alert.Id}))(w.t)
 }
 
 func (w *world) agentHealth(connectorID string) []*v1.AgentHealth {

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -38,13 +40,12 @@ func TestEveryPushAgainstEveryListener(t *testing.T) {
 	// and a Member who are in the project and the private channel; a Member and an Admin who are in neither;
 	// someone who was in both and has been taken out of them; a removed member; and a member of another organization.
 	const nobody, everyone, insiders, author, managers = ".........", "yyyyyyy..", "yyyy.....", "y........", "yyy..y..."
+	const health, alerts, admins = projections.TopicHealth, projections.TopicAlerts, ".yy..y..."
 	talk := func(readers string) map[string]string {
 		return map[string]string{chips: readers, messages: readers, notifications: "." + readers[1:], changes: nobody}
 	}
 	only := func(topic, who string) map[string]string {
-		row := map[string]string{chips: nobody, messages: nobody, notifications: nobody, changes: nobody}
-		row[topic] = who
-		return row
+		return map[string]string{topic: who}
 	}
 	topics := declaredTopics(t)
 	if !slices.Contains(topics, chips) {
@@ -107,7 +108,12 @@ func TestEveryPushAgainstEveryListener(t *testing.T) {
 			{"an agent that is not shared", func() { ada.announce("ada", "bob") }, only(changes, managers)},
 			{"sharing it with the project", func() { w.shareWith(project, "ada") }, only(changes, "yyyy.y...")},
 			{"taking that back", func() { w.share(w.agentCalled("ada"), v1.ShareScope_SHARE_SCOPE_SELF) }, only(changes, "yyyy.y...")},
+			{"a first heartbeat", func() { ada.say(frame{"type": "ping"}) }, only(health, managers)},
 			{"a Gateway going", ada.drop, only(changes, managers)},
+			{"its Warning", func() { time.Sleep(time.Minute) }, only(health, managers)},
+			{"its incident, as what waits for it shows offline", func() { time.Sleep(time.Minute) }, map[string]string{health: managers, alerts: admins, chips: everyone}},
+			{"its alert", func() { time.Sleep(10 * time.Minute) }, only(alerts, admins)},
+			{"dismissing that", func() { w.as(owner, func() { w.dismiss(w.standingAlerts()[0]) }) }, only(alerts, ".y.......")},
 			{"an invitation", func() { w.as(owner, func() { w.invite(0) }) }, only(changes, ".yy..y...")},
 			{"a role", func() { w.as(owner, func() { w.wantNone(w.setRole(former.id, v1.Role_ROLE_ADMIN)) }) }, only(changes, everyone)},
 		} {
@@ -125,6 +131,9 @@ func TestEveryPushAgainstEveryListener(t *testing.T) {
 						got[topic] += "."
 					}
 				}
+			}
+			for _, topic := range topics {
+				row.then[topic] = cmp.Or(row.then[topic], nobody)
 			}
 			w.wantEqual(row.name, got, row.then)
 		}

@@ -67,7 +67,7 @@ func TestFramesAreExactlyWhatThePublishedPluginNeeds(t *testing.T) {
 		g.say(with(negotiation("from-the-future"), "new_field", frame{"a": 1}))
 		wantFrame(w.t, frame{
 			"type": "welcome", "compatible": true, "protocol": "octopus-immutable-intents-v1", "host": "2026.9.7",
-			"connector_id": credential.ConnectorID, "capabilities": []any{"outbound-receipt", "durable-ingress", "turn-silence"},
+			"connector_id": credential.ConnectorID, "capabilities": []any{"outbound-receipt", "durable-ingress", "turn-silence", "machine-stats", "agent-usage"},
 		}, g.only())
 
 		g.announce("Main")
