@@ -69,6 +69,7 @@ tasks:
       - .tools/buf lint
       - .tools/buf format --diff --exit-code
       - npm run --prefix {{.APP}} lint
+      - cd test/browser && ../../{{.APP}}/node_modules/.bin/biome check --error-on-warnings
 
   generate:
     desc: Format the protobuf schemas, generate their Go and TypeScript, and build the web app

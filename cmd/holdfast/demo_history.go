@@ -87,6 +87,11 @@ func (t *sampleTeam) writeHistory(ctx context.Context) error {
 			return err
 		}
 	}
+	for _, read := range []string{inGeneral, inSession, "Echo"} {
+		if _, err := t.owner.Chat.MarkRead(ctx, &holdfastv1.MarkReadRequest{OrganizationId: t.owner.OrganizationID, ConversationId: t.conversations[read]}); err != nil {
+			return err
+		}
+	}
 	return t.writeToAbsentNomad(ctx)
 }
 

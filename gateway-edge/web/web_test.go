@@ -42,6 +42,17 @@ func TestTheAppIsServedAtItsOwnRoutesOnly(t *testing.T) {
 	}
 }
 
+func TestOnlyAVisitorWithNoCookieIsSentToSignIn(t *testing.T) {
+	if got := get(t, "/", "Sec-Fetch-Site", "none").Header().Get("Location"); got != "/signin" {
+		t.Errorf("a visitor was sent to %q", got)
+	}
+	for _, header := range [][]string{{"Sec-Fetch-Site", "none", "Cookie", "a=b"}, {"Sec-Fetch-Site", "cross-site"}} {
+		if status := get(t, "/", header...).Code; status != http.StatusOK {
+			t.Errorf("%q gave %d", header, status)
+		}
+	}
+}
+
 func TestTheBestAcceptedEncodingIsChosen(t *testing.T) {
 	for accepted, want := range map[string]string{
 		"gzip, deflate, br, zstd": "br",

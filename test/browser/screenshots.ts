@@ -5,7 +5,9 @@ for (const { name, ...look } of looks) {
   test.describe(() => {
     test.use(look);
     test(name, ({ processes, newPage, tolerated }) =>
-      tour({ processes, newPage, tolerated }, (page, screen) => page.screenshot({ path: `results/screenshots/${name}/${screen}.png`, animations: "disabled" })),
+      tour({ processes, newPage, tolerated }, (page, screen) =>
+        page.screenshot({ path: `results/screenshots/${name}/${screen}.png`, animations: "disabled" }),
+      ),
     );
   });
 }

@@ -39,9 +39,16 @@ export const test = base.extend<Fixtures>({
     const problems: string[] = [];
     await use(async () => {
       const context = await browser.newContext();
-      context.on("console", (message) => ["error", "warning"].includes(message.type()) && problems.push(`${message.text()} ${message.location().url}`));
+      context.on(
+        "console",
+        (message) =>
+          ["error", "warning"].includes(message.type()) && problems.push(`${message.text()} ${message.location().url}`),
+      );
       context.on("weberror", (error) => problems.push(String(error.error().stack)));
-      context.on("request", (request) => new URL(request.url()).hostname !== "127.0.0.1" && problems.push(`request to ${request.url()}`));
+      context.on(
+        "request",
+        (request) => new URL(request.url()).hostname !== "127.0.0.1" && problems.push(`request to ${request.url()}`),
+      );
       return context.newPage();
     });
     await Promise.all(browser.contexts().map((context) => context.close()));
@@ -50,7 +57,9 @@ export const test = base.extend<Fixtures>({
   open: ({ newPage }, use) =>
     use(async (person, path) => {
       const page = await newPage();
-      await page.request.post(`${person.url}/session`, { headers: { Authorization: `Bearer ${person.account.token}` } });
+      await page.request.post(`${person.url}/session`, {
+        headers: { Authorization: `Bearer ${person.account.token}` },
+      });
       await page.goto(person.url + person.path(path));
       await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
       return page;
@@ -62,13 +71,17 @@ export const networkErrors = /net::ERR_|WebSocket connection to/;
 
 export const composer = (page: Page) => page.getByRole("textbox", { name: /^Message / });
 export const messages = (page: Page) => page.getByRole("region", { name: "Messages", exact: true });
-export const message = (page: Page, text: string | RegExp) => messages(page).getByRole("article").filter({ has: page.locator(".prose", { hasText: text }) });
+export const message = (page: Page, text: string | RegExp) =>
+  messages(page)
+    .getByRole("article")
+    .filter({ has: page.locator(".prose", { hasText: text }) });
 export const sidebar = (page: Page) => page.getByRole("navigation", { name: "Sidebar" });
-export const button = (within: Pick<Page, "getByRole">, name: string) => within.getByRole("button", { name, exact: true });
+export const button = (within: Pick<Page, "getByRole">, name: string) =>
+  within.getByRole("button", { name, exact: true });
 
 export async function say(page: Page, text: string) {
   await composer(page).fill(text);
-  await composer(page).press("Enter");
+  await button(page, "Send").click();
 }
 
 export async function choose(page: Page, menu: string, item: string) {
@@ -80,4 +93,24 @@ export async function actOn(page: Page, text: string, item: string) {
   await message(page, text).hover();
   await button(message(page, text), "More actions").click();
   await page.getByRole("menuitem", { name: item }).click();
+}
+
+/** Scrolls from where the list is to its start, and gives the text of every row on the way, oldest first. */
+export function readUpward(page: Page) {
+  return messages(page).evaluate(async (list) => {
+    let texts: string[] = [];
+    for (;;) {
+      const rows = [...list.querySelectorAll(".prose")];
+      const shown = rows.map((row) => row.textContent);
+      const known = texts.length > 0 ? shown.lastIndexOf(texts[0]) : shown.length;
+      if (known < 0 && !texts.includes(shown[0]))
+        throw new Error(`the list jumped from ${texts[0]} to ${shown[0]}…${shown.at(-1)}`);
+      texts = [...shown.slice(0, Math.max(known, 0)), ...texts];
+      if (list.querySelector("h2") && list.scrollTop === 0) return texts;
+      // Like a reader, it goes on only once the top of the view is filled.
+      if (list.scrollTop < 300 || rows[0].getBoundingClientRect().top < list.getBoundingClientRect().top)
+        list.scrollBy(0, -300);
+      await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+    }
+  });
 }

@@ -23,9 +23,15 @@ export class Gateway {
   ) {}
 
   async pair() {
-    const { code, connectorId } = await this.owner.call("ConnectorService/CreateSetupCode", { name: `${this.agentName} box` });
+    const { code, connectorId } = await this.owner.call("ConnectorService/CreateSetupCode", {
+      name: `${this.agentName} box`,
+    });
     const body = JSON.stringify({ code, plugin_version: "1.40.0", host_api_version: "2026.9.7" });
-    const paired = await fetch(`${this.owner.url}/api/connector/bootstrap`, { method: "POST", headers: { "Content-Type": "application/json" }, body });
+    const paired = await fetch(`${this.owner.url}/api/connector/bootstrap`, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body,
+    });
     this.token = (await paired.json()).connector_token;
     await this.connect();
     await expect(async () => {
@@ -37,14 +43,20 @@ export class Gateway {
   }
 
   async connect() {
-    this.socket = new WebSocket(`${this.owner.url.replace("http", "ws")}/api/connector/ws`, { headers: { Authorization: `Bearer ${this.token}` } });
+    this.socket = new WebSocket(`${this.owner.url.replace("http", "ws")}/api/connector/ws`, {
+      headers: { Authorization: `Bearer ${this.token}` },
+    });
     this.socket.on("error", () => {}); // The server is killed at the end of each test.
     this.socket.on("message", (data) => {
       const frame = JSON.parse(String(data));
       if (frame.type === "message.inbound") this.inbound.push(frame);
     });
     await once(this.socket, "open");
-    this.send("protocol.negotiate", { protocol: "octopus-immutable-intents-v1", host: "2026.9.7", capabilities: ["outbound-receipt", "durable-ingress"] });
+    this.send("protocol.negotiate", {
+      protocol: "octopus-immutable-intents-v1",
+      host: "2026.9.7",
+      capabilities: ["outbound-receipt", "durable-ingress"],
+    });
     await once(this.socket, "message");
     this.send("agents.announce", { agents: [{ id: "agent", name: this.agentName }] });
   }
@@ -53,13 +65,14 @@ export class Gateway {
     this.socket.terminate();
   }
 
-  /** Waits until a message with this text is offered under an id that has not been taken yet. */
+  /** Waits until a message that starts with this text is offered under an id that has not been taken yet. */
   async turn(text: string) {
-    const offered = () => this.inbound.find(({ body }) => body === text);
+    const offered = () => this.inbound.find(({ body }) => body.startsWith(text));
     await expect.poll(offered, { intervals: [20] }).toBeDefined();
     const { event_id, channel_id } = offered() as Inbound;
     this.inbound = this.inbound.filter((frame) => frame.event_id !== event_id);
-    const reply = (body: string, more: object = {}) => this.send("message.outbound", { event_id, channel_id, body, outbound_id: crypto.randomUUID(), ...more });
+    const reply = (body: string, more: object = {}) =>
+      this.send("message.outbound", { event_id, channel_id, body, outbound_id: crypto.randomUUID(), ...more });
     return {
       reply,
       ack: () => this.send("ack", { event_id }),

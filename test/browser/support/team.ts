@@ -15,7 +15,13 @@ export class Person {
   ) {}
 
   static async setUp(url: string) {
-    const request = { setupToken: "first", email: "mina@example.org", password, name: "Mina Okafor", organizationName: "Acme" };
+    const request = {
+      setupToken: "first",
+      email: "mina@example.org",
+      password,
+      name: "Mina Okafor",
+      organizationName: "Acme",
+    };
     return new Person(url, await call(url, "AccountService/Setup", request));
   }
 
@@ -25,7 +31,15 @@ export class Person {
 
   async invite(name: string) {
     const { code } = await this.call("OrganizationService/CreateInvite");
-    return new Person(this.url, await call(this.url, "AccountService/AcceptInvite", { code, name, password, email: `${crypto.randomUUID()}@example.org` }));
+    return new Person(
+      this.url,
+      await call(this.url, "AccountService/AcceptInvite", {
+        code,
+        name,
+        password,
+        email: `${crypto.randomUUID()}@example.org`,
+      }),
+    );
   }
 
   async channel(name: string): Promise<string> {

@@ -14,7 +14,10 @@ interface Tourist {
 }
 
 /** Visits every screen of the demo and of a new server, and calls `see` on each. */
-export async function tour({ processes, newPage, tolerated }: Tourist, see: (page: Page, screen: string) => Promise<unknown>) {
+export async function tour(
+  { processes, newPage, tolerated }: Tourist,
+  see: (page: Page, screen: string) => Promise<unknown>,
+) {
   const page = await newPage();
   const narrow = (page.viewportSize()?.width ?? 0) < 768;
   async function stop(screen: string, text: string | RegExp) {
@@ -30,7 +33,11 @@ export async function tour({ processes, newPage, tolerated }: Tourist, see: (pag
   async function jump(name: string) {
     await page.keyboard.press("Control+k");
     await page.getByRole("dialog").getByRole("combobox").fill(name);
-    await page.getByRole("option").filter({ has: page.getByText(name, { exact: true }) }).first().click();
+    await page
+      .getByRole("option")
+      .filter({ has: page.getByText(name, { exact: true }) })
+      .first()
+      .click();
   }
 
   const link = await processes.run("holdfast demo --listen 127.0.0.1:0").printed(/http\S+signin#\S+(?=\n)/);
@@ -60,7 +67,9 @@ export async function tour({ processes, newPage, tolerated }: Tourist, see: (pag
   await dialog("switcher", "incidents");
   await jump("Sloth");
   await stop("empty", "Every message here wakes Sloth");
-  await page.locator("input[type=file]").setInputFiles({ name: "plan.txt", mimeType: "text/plain", buffer: Buffer.from("A plan") });
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "plan.txt", mimeType: "text/plain", buffer: Buffer.from("A plan") });
   await expect(page.getByText("6 B")).toBeVisible();
   await say(page, "Write me a report");
   await stop("thinking", "is thinking…");
@@ -69,7 +78,13 @@ export async function tour({ processes, newPage, tolerated }: Tourist, see: (pag
   await page.getByRole("searchbox").fill("index");
   await stop("search", "Good catch");
 
-  for (const [command, text] of Object.entries({ "New channel": "Private", "New session": "Title", "New project": "Name", "Invite someone": "Admin", "Keyboard shortcuts": "Esc" })) {
+  for (const [command, text] of Object.entries({
+    "New channel": "Private",
+    "New session": "Title",
+    "New project": "Name",
+    "Invite someone": "Admin",
+    "Keyboard shortcuts": "Esc",
+  })) {
     await jump(command);
     await dialog(command.toLowerCase().replace(" ", "-"), text);
   }

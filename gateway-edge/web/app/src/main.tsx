@@ -3,12 +3,14 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./App";
 import { cache, restoreCache } from "./data/cache";
+import { followOtherTabs } from "./data/session";
 import { applyTheme } from "./lib/theme";
 import { startWorker } from "./lib/worker";
 import "./styles/index.css";
 
 applyTheme();
 restoreCache();
+followOtherTabs();
 startWorker();
 
 createRoot(document.getElementById("app") as HTMLElement).render(

@@ -1,13 +1,24 @@
-import { createClient } from "@connectrpc/connect";
+import { createClient, type Interceptor } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
 import { watchServerClock } from "./clock";
+import { isHidden, isSignedOut } from "./errors";
 import { AccountService, ChatService, ConnectorService, OrganizationService, ProjectService } from "./types";
+
+/** Fires "refused" when a call says that the person may have lost their sign-in or a membership. */
+export const access = new EventTarget();
+
+const watchAccess: Interceptor = (next) => (request) =>
+  next(request).catch((error: unknown) => {
+    if (request.service !== AccountService && (isHidden(error) || isSignedOut(error)))
+      access.dispatchEvent(new Event("refused"));
+    throw error;
+  });
 
 export const transport = createConnectTransport({
   baseUrl: "/",
   useBinaryFormat: true,
   defaultTimeoutMs: 30_000,
-  interceptors: [watchServerClock],
+  interceptors: [watchServerClock, watchAccess],
 });
 
 export const api = {

@@ -15,6 +15,7 @@ import { Empty } from "@/ui/states";
 import { ConversationHeader } from "./ConversationHeader";
 import { Intro } from "./Intro";
 import { Room } from "./Room";
+import { UnreadThreads } from "./UnreadThreads";
 
 export function ConversationPage({ id }: { id: string }) {
   const conversation = useConversations().find((listed) => listed.id === id);
@@ -46,6 +47,7 @@ function Open({ conversation }: { conversation: Conversation }) {
     <div className="flex min-h-0 flex-1">
       <div className={clsx("flex min-w-0 flex-1 flex-col", threadId && "max-lg:hidden")}>
         <ConversationHeader conversation={conversation} />
+        <UnreadThreads conversationId={conversation.id} openThreadId={threadId} />
         <Room
           conversation={conversation}
           targetId={threadId ? "" : targetId}

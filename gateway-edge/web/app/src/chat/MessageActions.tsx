@@ -23,8 +23,8 @@ interface Props {
 }
 
 export function MessageActions({ message, shy, onHold }: Props) {
-  const { userId, isAdmin } = useWorkspace();
-  const { organizationId, conversationId, threadId, frozen, setEditingId } = useRoom();
+  const { userId } = useWorkspace();
+  const { organizationId, conversationId, threadId, frozen, moderated, setEditingId } = useRoom();
   const own = message.authorId === userId;
 
   const remove = () =>
@@ -70,7 +70,7 @@ export function MessageActions({ message, shy, onHold }: Props) {
               run: () => showTimeline(message),
             },
           ],
-          [(own || isAdmin) && { label: "Remove", icon: Trash2, danger: true, run: remove }],
+          [(own || moderated) && { label: "Remove", icon: Trash2, danger: true, run: remove }],
         ]}
       />
     </div>

@@ -32,7 +32,12 @@ export const MessageItem = memo(function MessageItem(props: Props) {
   const atMs = msOf(message.createdAt);
   return (
     <>
-      {(startsDay || startsUnread) && <Divider day={startsDay ? formatDay(atMs) : ""} unread={startsUnread} />}
+      {(startsDay || startsUnread) && (
+        <Divider
+          label={[startsDay && formatDay(atMs), startsUnread && "New messages"].filter(Boolean).join(" · ")}
+          unread={startsUnread}
+        />
+      )}
       <MessageFrame
         authorId={message.authorId}
         byAgent={isByAgent(message)}
@@ -60,11 +65,14 @@ export const MessageItem = memo(function MessageItem(props: Props) {
         {message.deliveries.length > 0 && !message.removed && <DeliveryStatus message={message} queued={queued} />}
         {message.threadReplyCount > 0 && !threadId && <ThreadLink message={message} />}
       </MessageFrame>
+      {message.id === threadId && message.threadReplyCount > 0 && (
+        <Divider label={count(message.threadReplyCount, "reply", "replies")} />
+      )}
     </>
   );
 });
 
-function Divider({ day, unread }: { day: string; unread: boolean }) {
+function Divider({ label, unread }: { label: string; unread?: boolean }) {
   const line = <span className={clsx("h-px flex-1", unread ? "bg-link/50" : "bg-line")} />;
   return (
     <div
@@ -74,7 +82,7 @@ function Divider({ day, unread }: { day: string; unread: boolean }) {
       )}
     >
       {line}
-      {[day, unread && "New messages"].filter(Boolean).join(" · ")}
+      {label}
       {line}
     </div>
   );

@@ -1,4 +1,4 @@
-import { ArrowDown } from "lucide-react";
+import { ArrowDown, ArrowUp } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useState } from "react";
 import { Virtualizer } from "virtua";
 import { useStore } from "zustand";
@@ -26,7 +26,7 @@ interface Props {
 export function MessageList({ feed, rows, jump, onJumpToEnd, onAtEndChange, children }: Props) {
   const { threadId, editingId } = useRoom();
   const { olderToken, opening, error } = useStore(feed.store);
-  const { scroller, content, list, atEnd, look } = useScrolling(feed, rows, jump);
+  const { scroller, content, list, atEnd, look, onScrollEnd, showUnread } = useScrolling(feed, rows, jump);
   const grewAtStart = useGrewAtStart(rows);
   const editingIndex = editingId ? rows.findIndex(({ key }) => key === editingId) : -1;
   useEffect(() => onAtEndChange(atEnd), [atEnd, onAtEndChange]);
@@ -46,7 +46,7 @@ export function MessageList({ feed, rows, jump, onJumpToEnd, onAtEndChange, chil
         onKeyDown={moveFocus}
         className="flex flex-1 flex-col overflow-x-hidden overflow-y-auto overscroll-contain [overflow-anchor:none] focus-visible:-outline-offset-2"
       >
-        {rows.length === 0 && <div className="mt-auto">{head}</div>}
+        {rows.length === 0 && <div className="flex flex-1 flex-col justify-end">{head}</div>}
         <div ref={content} className={threadId || rows.length === 0 ? undefined : "mt-auto"}>
           <Virtualizer
             ref={list}
@@ -56,7 +56,7 @@ export function MessageList({ feed, rows, jump, onJumpToEnd, onAtEndChange, chil
             bufferSize={400}
             keepMounted={editingIndex < 0 ? undefined : [editingIndex]}
             onScroll={look}
-            onScrollEnd={look}
+            onScrollEnd={onScrollEnd}
           >
             {(row, index) => (
               <div key={row.key}>
@@ -77,6 +77,11 @@ export function MessageList({ feed, rows, jump, onJumpToEnd, onAtEndChange, chil
           </Button>
         )}
       </div>
+      {showUnread && (
+        <Button className="absolute top-2 z-10 self-center rounded-full shadow-float" onClick={showUnread}>
+          <ArrowUp /> Earlier unread messages
+        </Button>
+      )}
       <Announcer newest={feed.state.newerToken ? undefined : feed.state.messages.at(-1)} />
     </div>
   );

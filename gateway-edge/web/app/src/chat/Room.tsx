@@ -4,6 +4,7 @@ import { useStore } from "zustand";
 import { type Conversation, MessageKind } from "@/api/types";
 import { Composer } from "@/composer/Composer";
 import { useUploads } from "@/composer/useUploads";
+import { isChannel } from "@/data/conversations";
 import { useFeed } from "@/data/feeds";
 import { useOutbox } from "@/data/outbox";
 import { useWorkspace, type Workspace } from "@/data/workspace";
@@ -13,9 +14,10 @@ import { MessageList } from "./MessageList";
 import { RoomContext } from "./roomContext";
 import { toRows, withUnsent } from "./rows";
 import { Skeleton } from "./Skeleton";
+import { useCollectReplies } from "./UnreadThreads";
 import { useFileDrop } from "./useFileDrop";
 import { useJump } from "./useJump";
-import { useMarkRead } from "./useMarkRead";
+import { useMarkRead, useUnreadAfter } from "./useMarkRead";
 
 interface Props {
   conversation: Conversation;
@@ -48,16 +50,20 @@ export function Room({ conversation, threadId = "", targetId, placeholder, intro
   const input = useRef<HTMLTextAreaElement>(null);
   const [editingId, setEditingId] = useState("");
   const [atEnd, setAtEnd] = useState(false);
-  const [unreadAfter] = useState(conversation.unreadCount > 0 && !threadId ? conversation.readSequence : undefined);
+  const unreadAfter = useUnreadAfter(conversation);
 
   const frozen = whyFrozen(conversation, workspace);
   const closed =
     frozen ?? (role < conversation.postingRole ? "Your role can read this channel, but not post in it." : undefined);
+  const moderated = isChannel(conversation) ? workspace.isAdmin : conversation.agentId !== "";
   const room = useMemo(
-    () => ({ ...address, frozen: Boolean(frozen), editingId, setEditingId }),
-    [address, frozen, editingId],
+    () => ({ ...address, frozen: Boolean(frozen), moderated, editingId, setEditingId }),
+    [address, frozen, moderated, editingId],
   );
-  const stored = useMemo(() => toRows(messages, userId, unreadAfter), [messages, userId, unreadAfter]);
+  const stored = useMemo(
+    () => toRows(messages, userId, threadId ? undefined : unreadAfter),
+    [messages, userId, threadId, unreadAfter],
+  );
   const rows = useMemo(() => {
     const waiting = outbox.filter(
       (unsent) => unsent.conversationId === address.conversationId && unsent.threadId === address.threadId,
@@ -67,6 +73,7 @@ export function Room({ conversation, threadId = "", targetId, placeholder, intro
 
   const drop = useFileDrop(closed ? undefined : uploads.add);
   const { jump, jumpToEnd } = useJump(feed, address, targetId);
+  useCollectReplies(conversation, messages, opening > 0 && !threadId);
   useMarkRead(conversation, atEnd && opening > 0 && !threadId);
 
   useEffect(() => (editingId ? () => input.current?.focus() : undefined), [editingId]);

@@ -1,4 +1,4 @@
-import { CircleAlert, Clock } from "lucide-react";
+import { CircleAlert, Clock, Paperclip } from "lucide-react";
 import { discard, resend, type Unsent, useOutbox } from "@/data/outbox";
 import { useWorkspace } from "@/data/workspace";
 import { useConnection } from "@/live/connection";
@@ -6,7 +6,7 @@ import { Markdown } from "@/markdown/Markdown";
 import { Badge } from "@/ui/Badge";
 import { copy } from "@/ui/Copy";
 import { attempt } from "@/ui/toast";
-import { Attachments } from "./Attachments";
+
 import { MessageFrame } from "./MessageFrame";
 
 export function UnsentItem({ unsent, continues }: { unsent: Unsent; continues: boolean }) {
@@ -19,14 +19,19 @@ export function UnsentItem({ unsent, continues }: { unsent: Unsent; continues: b
       <div className="text-muted">
         <Markdown text={unsent.text} />
       </div>
-      <Attachments files={unsent.files} />
+      {unsent.files.map(({ id, name }) => (
+        <p key={id} className="flex items-center gap-1.5 text-muted">
+          <Paperclip />
+          <bdi className="truncate">{name}</bdi>
+        </p>
+      ))}
       {(refusal || delay || lost) && (
         <p className="mt-1 flex flex-wrap items-center gap-x-2 text-[0.8125rem] text-muted">
           <Badge tone={refusal ? "danger" : "warn"}>
             {refusal ? <CircleAlert className="size-3.5" /> : <Clock className="size-3.5" />}
             Unsent
           </Badge>
-          {refusal ?? (lost ? "It will be sent when you’re back online." : delay)}
+          {refusal ?? (lost ? "Waiting for a connection." : delay)}
           {refusal && (
             <>
               <button type="button" className="link" onClick={() => resend(unsent)}>

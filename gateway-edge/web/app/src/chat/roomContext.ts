@@ -5,6 +5,8 @@ import type { Address } from "@/data/feeds";
 export interface Room extends Address {
   /** Nothing in it can be changed. */
   frozen: boolean;
+  /** The person may remove what others wrote. */
+  moderated: boolean;
   editingId: string;
   setEditingId: (id: string) => void;
 }

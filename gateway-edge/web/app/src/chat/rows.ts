@@ -1,7 +1,7 @@
 import { type Message, MessageKind } from "@/api/types";
 import type { Unsent } from "@/data/outbox";
 import { isOpen } from "@/delivery/standing";
-import { dayOf, msOf } from "@/lib/format";
+import { msOf } from "@/lib/format";
 
 export interface MessageRow {
   key: string;
@@ -55,17 +55,22 @@ export function toRows(messages: Message[], userId: string, unreadAfter: bigint 
   const wholes = joinParts(messages);
   let previous: Message | undefined;
   let lastAskedId = "";
-  let day = 0;
+  let dayEndMs = 0;
   let marked = false;
   let queued = false;
   return [...wholes].map(([key, { message, ids }]) => {
     const atMs = msOf(message.createdAt);
-    const startsDay = dayOf(atMs) !== day;
+    const startsDay = atMs >= dayEndMs;
     const startsUnread =
       !marked && unreadAfter !== undefined && message.sequence > unreadAfter && message.authorId !== userId;
     const question =
       message.replyToMessageId === lastAskedId ? undefined : wholes.get(message.replyToMessageId)?.message;
-    const continues = !startsDay && !startsUnread && !question && follows(previous, message.authorId, atMs);
+    const continues =
+      !startsDay &&
+      !startsUnread &&
+      !question &&
+      previous?.threadId === message.threadId &&
+      follows(previous, message.authorId, atMs);
     const row = {
       key,
       message,
@@ -77,7 +82,7 @@ export function toRows(messages: Message[], userId: string, unreadAfter: bigint 
       question,
     };
     previous = message;
-    day = dayOf(atMs);
+    if (startsDay) dayEndMs = new Date(atMs).setHours(24, 0, 0, 0);
     marked ||= startsUnread;
     queued ||= message.deliveries.some(isOpen);
     lastAskedId = message.kind === MessageKind.PERSON ? message.id : message.replyToMessageId || lastAskedId;

@@ -1,4 +1,4 @@
-import { useEffect } from "react";
+import { useEffect, useState } from "react";
 import { create } from "zustand";
 import { api } from "@/api/client";
 import type { Conversation } from "@/api/types";
@@ -23,4 +23,12 @@ export function useMarkRead(conversation: Conversation, atEnd: boolean) {
     if (reading && conversation.unreadCount > 0)
       api.chat.markRead({ organizationId, conversationId: conversation.id }).catch(() => {});
   }, [reading, organizationId, conversation]);
+}
+
+/** Where the "New messages" line goes: after what had been read on arrival, or when the person last looked away. */
+export function useUnreadAfter({ unreadCount, readSequence }: Conversation): bigint | undefined {
+  const [after, setAfter] = useState(unreadCount > 0 ? readSequence : undefined);
+  const away = !useAttention();
+  if (away && unreadCount > 0 && after !== readSequence) setAfter(readSequence);
+  return after;
 }

@@ -14,15 +14,15 @@ export function useScrolling(feed: Feed, rows: Row[], jump: Jump) {
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
-  const [start] = useState(() =>
-    jump.messageId || feed.viewedId || feed.state.newerToken ? feed.state.openedAt || jump.messageId : "",
-  );
+  const [start] = useState(feed.state.openedAt);
   const pinned = useRef(!start);
   const lastTop = useRef(0);
   const [atEnd, setAtEnd] = useState(!start);
+  const [unreadLine, setUnreadLine] = useState<"above" | "seen">();
+  const unreadIndex = rows.findIndex((row) => "ids" in row && row.startsUnread);
 
   function look() {
-    if (!scroller.current || !list.current) return;
+    if (!scroller.current?.clientHeight || !list.current) return;
     const { scrollTop, scrollHeight, clientHeight } = scroller.current;
     const below = scrollHeight - clientHeight - scrollTop;
     // Growing content also leaves the end behind, so only a move upward lets go of it.
@@ -40,13 +40,24 @@ export function useScrolling(feed: Feed, rows: Row[], jump: Jump) {
     else if (newerToken && below < readAheadPx) void feed.extend("newer");
   }
 
+  function onScrollEnd() {
+    look();
+    if (!list.current || unreadIndex < 0 || unreadLine === "seen") return;
+    setUnreadLine(unreadIndex < list.current.findItemIndex(list.current.scrollOffset) ? "above" : "seen");
+  }
+
+  function showUnread() {
+    pinned.current = false;
+    list.current?.scrollToIndex(unreadIndex);
+  }
+
   const scrollTo = useEffectEvent((messageId: string) => {
     const index = indexOf(rows, messageId);
-    if (messageId && index < 0 && !pinned.current) return;
+
     pinned.current = index < 0 && !feed.state.newerToken;
     setAtEnd(pinned.current);
     if (index >= 0) list.current?.scrollToIndex(index, { align: "center" });
-    else if (pinned.current) list.current?.scrollToIndex(rows.length - 1, { align: "end" });
+    else if (pinned.current) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
   });
 
   const followed = useRef<Jump>(undefined);
@@ -68,5 +79,13 @@ export function useScrolling(feed: Feed, rows: Row[], jump: Jump) {
     return () => observer.disconnect();
   }, []);
 
-  return { scroller, content, list, atEnd, look };
+  return {
+    scroller,
+    content,
+    list,
+    atEnd,
+    look,
+    onScrollEnd,
+    showUnread: unreadLine === "above" ? showUnread : undefined,
+  };
 }

@@ -51,7 +51,7 @@ export function Composer({ ref: input, address, conversation, placeholder, uploa
   function send() {
     if (empty) return;
     try {
-      check(text, uploads);
+      check(text.trimEnd(), uploads);
       enqueue(address, text.trimEnd(), uploads.stored);
     } catch (error) {
       return toastError(error);
@@ -81,7 +81,7 @@ export function Composer({ ref: input, address, conversation, placeholder, uploa
 
   return (
     <>
-      <div className="relative rounded-xl border border-edge bg-raised shadow-xs has-[textarea:focus]:border-muted">
+      <div className="relative rounded-xl border border-edge bg-raised shadow-xs has-[textarea:focus]:border-link/60">
         {completing && (
           <MentionList id={listId} candidates={mentions.candidates} index={mentions.index} onPick={mentions.pick} />
         )}

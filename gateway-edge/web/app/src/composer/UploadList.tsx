@@ -1,8 +1,8 @@
 import clsx from "clsx";
 import { CircleAlert, FileText, X } from "lucide-react";
-import { fileUrl } from "@/api/files";
+import { useCallback } from "react";
 import { isPicture } from "@/chat/Attachments";
-import { useWorkspace } from "@/data/workspace";
+
 import { formatBytes } from "@/lib/format";
 import { IconButton } from "@/ui/Button";
 import type { Upload, Uploads } from "./useUploads";
@@ -31,10 +31,19 @@ export function UploadList({ uploads }: { uploads: Uploads }) {
   );
 }
 
-function Thumbnail({ stored, problem }: Upload) {
-  const { organizationId } = useWorkspace();
-  if (stored && isPicture(stored))
-    return <img src={fileUrl(organizationId, stored.id)} alt="" className="size-9 rounded-md object-cover" />;
+function Preview({ source }: { source: File }) {
+  const show = useCallback(
+    (image: HTMLImageElement) => {
+      image.src = URL.createObjectURL(source);
+      return () => URL.revokeObjectURL(image.src);
+    },
+    [source],
+  );
+  return <img ref={show} alt="" className="size-9 rounded-md object-cover" />;
+}
+
+function Thumbnail({ source, stored, problem }: Upload) {
+  if (source && stored && isPicture(stored)) return <Preview source={source} />;
   return (
     <span className="grid size-9 shrink-0 place-items-center rounded-md bg-hover text-muted">
       {problem ? <CircleAlert className="text-danger" /> : <FileText />}

@@ -16,6 +16,8 @@ export interface Upload {
   name: string;
   /** From 0 to 1. */
   progress: number;
+  /** Its bytes, unless the page has been loaded anew since. The server serves no file before it is sent. */
+  source?: File;
   stored?: StoredFile;
   problem?: string;
   stop?: AbortController;
@@ -41,7 +43,7 @@ export function useUploads(address: Address) {
     const stop = new AbortController();
     const update = (change: Partial<Upload>) =>
       setList((all) => all.map((item) => (item.key === key ? { ...item, ...change } : item)));
-    setList((all) => [...all, { key, name: file.name, progress: 0, stop }]);
+    setList((all) => [...all, { key, name: file.name, progress: 0, source: file, stop }]);
     try {
       const bytesMax = Number((await cache.fetchQuery(serverQuery)).fileBytesMax);
       if (file.size > bytesMax) throw new Error(`A file can be up to ${formatBytes(bytesMax)}`);

@@ -5,7 +5,7 @@ import { Segments } from "@/ui/Segments";
 import { commandOf, type Details, type Kind, kinds, type Pairing } from "./pairing";
 
 const explanations: Record<Kind, string> = {
-  program: "It gets each message on standard input, and what it prints is the answer. Try cat, which only repeats you.",
+  program: "It reads each message from standard input and prints its answer. “cat” just repeats you.",
   model: "Any endpoint that speaks OpenAI’s chat API. If it needs a key, set HOLDFAST_API_KEY first.",
   openclaw:
     "Every agent of that OpenClaw Gateway appears here. It needs the plugin @octopusprime/openclaw-channel-plugin.",

@@ -43,7 +43,7 @@ export default function ConnectPage() {
           <div>
             <h2 className="text-xl font-semibold tracking-tight">Bring your agent in</h2>
             <p className="mt-1 text-muted">
-              It runs on a machine of yours, called a Gateway, which dials out to this server and needs no open port.
+              It runs on a machine of yours, its Gateway, which dials out and needs no open port.
             </p>
           </div>
           <Loaded query={gateways}>

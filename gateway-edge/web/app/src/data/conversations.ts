@@ -39,7 +39,9 @@ export function mayManage(conversation: Conversation, { isAdmin, userId }: Works
 
 function put(organizationId: string, id: string, conversation: Conversation | undefined) {
   cache.setQueryData(conversationsQuery(organizationId).queryKey, (list) =>
-    list?.filter((other) => other.id !== id).concat(conversation ?? []),
+    list?.some((other) => other.id === id)
+      ? list.flatMap((other) => (other.id === id ? (conversation ?? []) : other))
+      : list?.concat(conversation ?? []),
   );
 }
 

@@ -45,6 +45,7 @@ export class Feed {
   private meanwhile: (() => void)[] | undefined;
   private reads = Promise.resolve();
   private wanted = "";
+  private extending = false;
 
   constructor(
     private readonly list: (page: PageRequest) => Promise<ListMessagesResponse>,
@@ -60,9 +61,10 @@ export class Feed {
     return this.inTurn(() => this.readAround(messageId));
   }
 
-  /** Adds a page at one end, unless a read is under way. */
+  /** Adds a page at one end, unless one is already on its way. */
   async extend(end: "older" | "newer") {
-    if (this.meanwhile) return;
+    if (this.extending) return;
+    this.extending = true;
     await this.inTurn(async () => {
       const pageToken = end === "older" ? this.state.olderToken : this.state.newerToken;
       if (!pageToken) return undefined;
@@ -78,6 +80,7 @@ export class Feed {
           : { messages: [...messages, ...added], newerToken: page.newerPageToken };
       };
     });
+    this.extending = false;
   }
 
   /** Makes up for lost pushes. If one page covers all that is held and all that is new, the view stays still. */

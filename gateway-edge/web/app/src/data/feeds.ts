@@ -36,6 +36,7 @@ export function useFeed({ organizationId, conversationId, threadId }: Address): 
       feeds.delete(key);
       const { messages, newerToken, error } = feed.state;
       if (newerToken || error || messages.length > restingMessagesMax) return;
+      feed.store.setState({ openedAt: "" });
       feeds.set(key, { feed, address, shown: false });
       const resting = [...feeds].filter(([, { shown }]) => !shown);
       for (const [oldest] of resting.slice(0, -restingFeedsMax)) feeds.delete(oldest);

@@ -2,7 +2,7 @@ import { create } from "zustand";
 import { api } from "@/api/client";
 import { explain, isPassing, isSignedOut } from "@/api/errors";
 import type { File } from "@/api/types";
-import { forget, keysUnder, load, save } from "@/lib/storage";
+import { forget, keysUnder, load, onChangeElsewhere, save } from "@/lib/storage";
 import { type Address, forEachFeed } from "./feeds";
 
 // A message is saved here before it is sent, and stays until the server has it. It keeps one client message
@@ -38,8 +38,7 @@ function reload() {
 export function openOutbox(userId: string, signal: AbortSignal) {
   folder = `${userId}/unsent/`;
   reload();
-  addEventListener("storage", ({ key }) => key?.includes(folder) && reload(), { signal });
-  flushOutbox();
+  onChangeElsewhere(folder, reload, signal);
 }
 
 export function enqueue(address: Address, text: string, files: File[]) {

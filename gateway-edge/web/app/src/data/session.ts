@@ -1,8 +1,10 @@
 import { api } from "@/api/client";
-import { forget, keysUnder } from "@/lib/storage";
+import { forget, keysUnder, onChangeElsewhere, save } from "@/lib/storage";
 import { forgetCache } from "./cache";
 
 // Each change of person loads the page anew, so that nothing of the last one stays in memory.
+
+const enteredKey = "entered";
 
 function restartAt(path: string) {
   forgetCache();
@@ -13,7 +15,13 @@ function restartAt(path: string) {
 export async function enter(token: string, path: string) {
   const response = await fetch("/session", { method: "POST", headers: { Authorization: `Bearer ${token}` } });
   if (!response.ok) throw new Error("This sign-in is no longer valid");
+  save(enteredKey, Date.now());
   restartAt(path);
+}
+
+/** Tabs share the cookie, so a sign-in in one makes the others that person's too. */
+export function followOtherTabs() {
+  onChangeElsewhere(enteredKey, () => restartAt(location.pathname.startsWith("/o/") ? location.pathname : "/"));
 }
 
 let leaving = false;

@@ -28,7 +28,7 @@ export function Journey({ trace, conversationId }: { trace: DeliveryTrace; conve
   const stations = stationsOf(trace);
   return (
     <div className="px-2 py-3 sm:px-3">
-      <div aria-hidden className={clsx("grid grid-cols-3 pb-1 text-[0.6875rem] text-muted", pictureWidth)}>
+      <div aria-hidden className={clsx("grid grid-cols-3 pb-1 text-[0.625rem] text-muted sm:text-xs", pictureWidth)}>
         {heads.map(({ icon: Icon, label }) => (
           <span key={label} className="flex flex-col items-center gap-0.5">
             <Icon />

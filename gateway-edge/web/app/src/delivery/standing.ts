@@ -53,7 +53,7 @@ export function noticeOf(delivery: Delivery, overdue: boolean): Notice | undefin
     case CANCELLED:
       return { words: "was stopped.", retry: true };
     case EXPIRED:
-      return { words: "didn’t respond: this message waited too long.", retry: false };
+      return { words: "didn’t respond: this message waited too long.", retry: true };
     default:
       return overdue ? unanswered : undefined;
   }

@@ -8,7 +8,7 @@ const date = new Intl.DateTimeFormat(undefined, { dateStyle: "long" });
 const list = new Intl.ListFormat("en");
 
 export const msOf = (at: Timestamp | undefined) => (at ? timestampMs(at) : 0);
-export const dayOf = (ms: number) => new Date(ms).setHours(0, 0, 0, 0);
+const dayOf = (ms: number) => new Date(ms).setHours(0, 0, 0, 0);
 
 export const formatTime = (ms: number) => time.format(ms);
 export const formatMoment = (ms: number) => moment.format(ms);

@@ -27,3 +27,8 @@ export function keysUnder(folder: string): string[] {
     .filter((key) => key.startsWith(prefix + folder))
     .map((key) => key.slice(prefix.length));
 }
+
+/** Listens for another tab's changes to the keys that start with `folder`. */
+export function onChangeElsewhere(folder: string, listener: () => void, signal?: AbortSignal) {
+  addEventListener("storage", ({ key }) => key?.startsWith(prefix + folder) && listener(), { signal });
+}

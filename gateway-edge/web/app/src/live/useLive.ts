@@ -1,4 +1,5 @@
 import { useEffect } from "react";
+import { access } from "@/api/client";
 import { cache, readAgain } from "@/data/cache";
 import { catchUpFeeds } from "@/data/feeds";
 import { flushOutbox, openOutbox } from "@/data/outbox";
@@ -12,6 +13,7 @@ export function useLive(userId: string) {
   useEffect(() => {
     const stop = new AbortController();
     openOutbox(userId, stop.signal);
+    access.addEventListener("refused", () => void readAgain(selfQuery.queryKey), { signal: stop.signal });
     void stayConnected(
       userId,
       {
@@ -22,8 +24,10 @@ export function useLive(userId: string) {
           flushOutbox();
         },
         // A socket cannot tell a revoked sign-in from a server that is down. This call can.
-        onLost() {
-          if (!isLeaving()) void cache.prefetchQuery({ ...selfQuery, staleTime: 0, retry: false });
+        async onLost() {
+          if (isLeaving()) return;
+          const self = await cache.fetchQuery({ ...selfQuery, staleTime: 0, retry: false }).catch(() => undefined);
+          if (self?.userId === userId) flushOutbox();
         },
       },
       stop.signal,

@@ -70,8 +70,10 @@ function render({ token, children }: Node, decorate: Decorate): ReactNode {
         </div>
       );
     case "th_open":
-    case "td_open":
-      return createElement(token.tag, { style: { textAlign: attribute("style").split(":")[1] } }, inner);
+    case "td_open": {
+      const style = { textAlign: attribute("style").split(":")[1] };
+      return createElement(token.tag, { style, scope: token.tag === "th" ? "col" : undefined }, inner);
+    }
     default:
       return containers.has(token.tag) && !token.hidden ? createElement(token.tag, null, inner) : inner;
   }

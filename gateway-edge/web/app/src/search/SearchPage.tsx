@@ -57,12 +57,12 @@ export default function SearchPage() {
                 placeholder="Search messages"
                 // biome-ignore lint/a11y/noAutofocus: typing here is what the page is for
                 autoFocus
-                className="input h-11 pl-10 text-base"
+                className="input h-11 pl-10 text-base focus-visible:outline-1"
                 defaultValue={words.value}
                 onChange={words.onChange}
               />
             </div>
-            <div className="flex gap-2">
+            <div className="flex flex-wrap gap-2">
               <Filter parameter="in" label="Conversation" any="Anywhere" options={places.sort(byName)} />
               <Filter
                 parameter="from"
@@ -100,7 +100,7 @@ function Filter({
   return (
     <select
       aria-label={label}
-      className="input h-8 max-w-40 min-w-0 truncate border-line px-2 text-soft"
+      className="input h-8 w-auto max-w-56 truncate border-line text-sm text-soft field-sizing-content"
       {...useParameter(parameter)}
     >
       <option value="">{any}</option>

@@ -10,7 +10,7 @@ interface Props {
 /** One subject within a section of the settings. */
 export function Block({ title, description, action, children }: Props) {
   return (
-    <section className="space-y-4">
+    <section className="space-y-4 py-6 md:first:pt-8">
       <div className="flex items-start gap-x-6 gap-y-3 max-sm:flex-col">
         <div className="min-w-0 flex-1">
           <h2 className="text-base font-semibold">{title}</h2>

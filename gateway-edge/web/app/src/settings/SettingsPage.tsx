@@ -49,7 +49,7 @@ export default function SettingsPage() {
           {group(workspace.organization.name, false)}
         </nav>
         <div key={current.path} className="min-w-0 flex-1 overflow-y-auto">
-          <div className="mx-auto max-w-2xl space-y-10 px-4 py-6 md:p-8">
+          <div className="mx-auto max-w-2xl divide-y px-4 md:px-8">
             <Suspense fallback={<Loading />}>
               <current.component />
             </Suspense>

@@ -43,9 +43,11 @@ function Switcher({ partnersOnly }: { partnersOnly: boolean }) {
             value={typed}
             onValueChange={setTyped}
             placeholder={`${label}…`}
-            className="h-12 min-w-0 flex-1 text-base outline-none"
+            className="h-12 min-w-0 flex-1 truncate text-base outline-none"
           />
-          <Kbd>Esc</Kbd>
+          <span className="flex pointer-coarse:hidden">
+            <Kbd>Esc</Kbd>
+          </span>
         </div>
         <Command.List className="max-h-96 scroll-py-1.5 overflow-y-auto p-1.5">
           {shown.map(({ id, label, detail, picture, go }) => (

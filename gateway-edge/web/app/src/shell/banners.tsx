@@ -14,7 +14,7 @@ function Reconnecting() {
   if (!useSettled(lost, patienceMs, false) || !lost) return null;
   return (
     <Banner tone="warn">
-      Reconnecting… What you write is kept, and sent when you’re back.
+      Reconnecting… What you write is kept.
       <button type="button" onClick={reconnectNow}>
         Try now
       </button>

@@ -17,7 +17,7 @@ export function useShortcuts() {
     else if (command && event.shiftKey && key === "f") navigate(paths.page(organizationId, "search"));
     else if (event.altKey && (key === "arrowup" || key === "arrowdown"))
       stepThroughSidebar(key === "arrowup", event.shiftKey);
-    else return;
+    else return typeIntoComposer(event);
     event.preventDefault();
   });
 }
@@ -29,4 +29,11 @@ function stepThroughSidebar(upward: boolean, unreadOnly: boolean) {
   [...links.slice(at + 1), ...links.slice(0, Math.max(at, 0))]
     .find((link) => !unreadOnly || link.dataset.conversation === "unread")
     ?.click();
+}
+
+/** A letter that nothing else wants starts a message. */
+function typeIntoComposer({ key, ctrlKey, metaKey, altKey, target }: KeyboardEvent) {
+  if (!/^\S$/u.test(key) || ctrlKey || metaKey || altKey || !(target instanceof Element)) return;
+  if (target.closest("input, textarea, select, [role=dialog], [role=menu]")) return;
+  (target.closest("section[aria-label=Thread]") ?? document).querySelector("textarea")?.focus();
 }

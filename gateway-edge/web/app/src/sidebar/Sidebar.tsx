@@ -51,7 +51,7 @@ export function Sidebar() {
       <div className="flex-1 overflow-y-auto px-2 pb-3">
         <Conversations />
       </div>
-      <div className="flex items-center gap-1 px-2 pt-1 pb-[max(0.75rem,env(safe-area-inset-bottom))]">
+      <div className="flex items-center gap-1 px-2 pt-2 pb-[max(0.75rem,env(safe-area-inset-bottom))] max-md:border-t">
         <PersonMenu />
         {undecided && <IconButton icon={Bell} label="Turn on notifications" onClick={() => attempt(askToNotify())} />}
       </div>

@@ -1,17 +1,21 @@
 import * as Radix from "@radix-ui/react-dialog";
 import clsx from "clsx";
 import { X } from "lucide-react";
-import { Fragment, type ReactNode, Suspense } from "react";
+import { type ReactNode, Suspense } from "react";
 import { create } from "zustand";
 import { IconButton } from "./Button";
+import { Boundary } from "./states";
 
-const useShown = create<{ dialog?: ReactNode; opener?: Element | null; serial: number }>(() => ({ serial: 0 }));
+const useShown = create<{ dialog?: ReactNode; opener?: Element | null; path?: string; serial: number }>(() => ({
+  serial: 0,
+}));
 
 /** Shows a component that renders a Dialog or Modal, in place of any other. */
 export function openDialog(dialog: ReactNode) {
   useShown.setState((shown) => ({
     dialog,
     opener: shown.dialog ? shown.opener : document.activeElement,
+    path: location.pathname,
     serial: shown.serial + 1,
   }));
 }
@@ -23,17 +27,25 @@ export function closeDialog() {
 export function DialogHost() {
   const { dialog, serial } = useShown();
   return (
-    <Fragment key={serial}>
+    <Boundary
+      key={serial}
+      fallback={
+        <Dialog title="This couldn’t be shown">
+          You may be offline, or Holdfast may have been updated. Reload the page to try again.
+        </Dialog>
+      }
+    >
       <Suspense>{dialog}</Suspense>
-    </Fragment>
+    </Boundary>
   );
 }
 
 function returnFocus(event: Event) {
   event.preventDefault();
-  const { opener, dialog } = useShown.getState();
+  const { opener, path, dialog } = useShown.getState();
   if (dialog || document.activeElement !== document.body) return;
-  const target = opener?.isConnected ? opener : document.querySelector("textarea");
+  // A dialog that has led to another page leaves the focus there.
+  const target = opener?.isConnected && path === location.pathname ? opener : document.querySelector("textarea");
   if (target instanceof HTMLElement) target.focus();
 }
 

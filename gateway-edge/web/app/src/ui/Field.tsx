@@ -7,7 +7,7 @@ interface Labelled {
 
 function Frame({ id, label, hint, children }: Labelled & { id: string; children: ReactNode }) {
   return (
-    <div className="space-y-1.5">
+    <div className="flex flex-col gap-1.5">
       <label htmlFor={id} className="block font-medium">
         {label}
       </label>

@@ -15,7 +15,7 @@ export function Segments<Value extends string>({ label, options, value, onChange
       {(Object.keys(options) as Value[]).map((option) => (
         <label
           key={option}
-          className="relative rounded-md px-3 py-1 font-medium text-muted outline-link has-checked:bg-surface has-checked:text-ink has-checked:shadow-sm has-focus-visible:outline-2 pointer-coarse:py-2"
+          className="relative rounded-md px-3 py-1 font-medium text-muted outline-link has-checked:bg-thumb has-checked:text-ink has-checked:shadow-sm has-focus-visible:outline-2 pointer-coarse:py-2"
         >
           <input
             type="radio"

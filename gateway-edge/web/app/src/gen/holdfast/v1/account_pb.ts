@@ -723,6 +723,7 @@ export const AccountService: GenService<{
   },
   /**
    * Joins an organization, with a new account or with the password of an existing one. It needs no token.
+   * With a token and neither e-mail address nor password, the caller's account joins, and no new token is given.
    *
    * @generated from rpc holdfast.v1.AccountService.AcceptInvite
    */
