@@ -120,5 +120,28 @@ func (c *demoCommand) play(
 	if err != nil {
 		return err
 	}
-	return console.print(demoWelcome, address, c.Data, login.signInLink(), shellWord(address), shellWord(login.Token), sample.GetId())
+	link, err := newDemoLink(ctx, session)
+	if err != nil {
+		return err
+	}
+	return console.print(demoWelcome, address, c.Data, link, shellWord(address), shellWord(login.Token), sample.GetId())
+}
+
+// newDemoLink replaces the last start's link. It has a token of its own, so that signing out does not end the demo's.
+func newDemoLink(ctx context.Context, owner *session) (string, error) {
+	const name = "Demo link"
+	listed, err := owner.Accounts.ListTokens(ctx, &holdfastv1.ListTokensRequest{PageSize: listPageSize})
+	if err != nil {
+		return "", err
+	}
+	for _, token := range listed.GetTokens() {
+		if token.GetName() != name {
+			continue
+		}
+		if _, err := owner.Accounts.RevokeToken(ctx, &holdfastv1.RevokeTokenRequest{Id: token.GetId()}); err != nil {
+			return "", err
+		}
+	}
+	created, err := owner.Accounts.CreateToken(ctx, &holdfastv1.CreateTokenRequest{Name: name})
+	return credentials{Server: owner.Server, Token: created.GetToken()}.signInLink(), err
 }

@@ -36,6 +36,10 @@ func TestAKeptDemoStartsAgain(t *testing.T) {
 	for range 2 {
 		demo := holdfast(t, "demo", "--data", "kept", "--listen", "127.0.0.1:0")
 		samples = append(samples, demo.out.await(t, `holdfast trace (\S+)`))
+		t.Setenv("HOLDFAST_SERVER", "")
+		t.Setenv("HOLDFAST_TOKEN", "")
+		holdfast(t, "login", demo.out.await(t, `\S+/signin#\S+`)).prints(demoOwner)
+		holdfast(t, "logout").succeeds()
 		t.Setenv("HOLDFAST_SERVER", demo.out.await(t, `HOLDFAST_SERVER=(\S+)`))
 		t.Setenv("HOLDFAST_TOKEN", demo.out.await(t, `HOLDFAST_TOKEN=(\S+)`))
 		holdfast(t, "send", "--to", "Echo", "--wait", "marco").prints(`marco$`)

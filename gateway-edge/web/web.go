@@ -19,7 +19,7 @@ const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 
 	"require-trusted-types-for 'script'; trusted-types worker"
 
 // routes are the app's own, beside the root. Any other path is not found.
-var routes = []string{ "/signin", "/setup", "/join", "/reset", "/o/"}
+var routes = []string{"/signin", "/setup", "/join", "/reset", "/o/"}
 
 //go:embed bundle
 var embedded embed.FS

@@ -91,7 +91,10 @@ test("files are dropped or pasted, with progress and previews", async ({ mina, o
   await page.route("**/files/*", (route) => released.then(() => route.continue()));
   await messages(page).dispatchEvent("drop", { dataTransfer: await carry("anchor.png", picture) });
   await expect(page.getByRole("progressbar", { name: "Uploading anchor.png" })).toBeVisible();
+  await sidebar(page).getByRole("link", { name: "automations" }).click();
   release();
+  await page.goBack();
+  await expect(page.getByRole("list", { name: "Attached files" }).locator("img")).toHaveJSProperty("naturalWidth", 512);
   await composer(page).evaluate(
     (input, clipboardData) => input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true })),
     await carry("notes.txt", [104, 105]),

@@ -70,7 +70,10 @@ test("the demo shows an answer, a failure with Retry, and a Gateway that comes b
   newPage,
 }) => {
   const page = await newPage();
-  await page.goto(await processes.run("holdfast demo --listen 127.0.0.1:0").printed(/http\S+signin#\S+(?=\n)/));
+  const link = await processes.run("holdfast demo --listen 127.0.0.1:0").printed(/http\S+signin#\S+(?=\n)/);
+  await page.goto(new URL(link).origin);
+  await expect(button(page, "Sign in")).toBeVisible();
+  await page.goto(link);
   await expect(page.getByRole("table")).toContainText("468 ms");
   expect(page.url()).not.toContain("token");
   await button(page, "Retry").click();

@@ -79,8 +79,11 @@ test("search and links lead to the message", async ({ mina, open }) => {
   );
 });
 
-test("the first load is under 300 KB", async ({ mina, open }) => {
-  const page = await open(mina, `c/${await mina.channel("general")}`);
+test("the first load is under 300 KB, even with code to highlight", async ({ mina, open }) => {
+  const general = await mina.channel("general");
+  await mina.send(general, "```Go\nfunc main() {}\n```");
+  const page = await open(mina, `c/${general}`);
+  await expect(page.locator(".hljs-keyword")).toHaveText("func");
   const bytes = await page.evaluate(async () => {
     await document.fonts.ready;
     const entries = [

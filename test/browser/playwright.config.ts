@@ -25,6 +25,6 @@ export default defineConfig({
   projects: [
     { name: "tests", testMatch: "*.test.ts" },
     { name: "bench", testMatch: "history.bench.ts", timeout: 900_000 },
-    { name: "screenshots", testMatch: "screenshots.ts", timeout: 300_000 },
+    { name: "screenshots", testMatch: "screenshots.ts", timeout: 300_000, use: { deviceScaleFactor: 2 } },
   ],
 });

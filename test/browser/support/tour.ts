@@ -3,7 +3,7 @@ import { button, choose, composer, expect, message, messages, networkErrors, say
 import { type Processes, Server } from "./processes";
 
 export const looks = ["light", "dark"].flatMap((colorScheme) => [
-  { name: `desktop-${colorScheme}`, colorScheme, viewport: { width: 1280, height: 860 } },
+  { name: `desktop-${colorScheme}`, colorScheme, viewport: { width: 1280, height: 912 } },
   { name: `phone-${colorScheme}`, colorScheme, viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true },
 ]);
 

@@ -35,7 +35,7 @@ function check(text: string, { list, stored }: Uploads) {
 }
 
 export function Composer({ ref: input, address, conversation, placeholder, uploads, onSent, onEditLast }: Props) {
-  const [text, setText] = useDraft<string>(address, "text", "");
+  const [text, setText] = useDraft(address);
   const mentions = useMentions(conversation, text, input);
   const picker = useRef<HTMLInputElement>(null);
   const listId = useId();

@@ -6,24 +6,28 @@ import { forget, load, save } from "@/lib/storage";
 
 const useDraftChanges = create<number>(() => 0);
 
-const draftKey = (userId: string, address: Address, part: string) => `${userId}/draft/${keyOf(address)}/${part}`;
+export const draftKey = (userId: string, address: Address, part: "text" | "files") =>
+  `${userId}/draft/${keyOf(address)}/${part}`;
 
-/** State that waits in this browser until it is sent: a draft's text, or its files. */
-export function useDraft<Value extends { length: number }>(address: Address, part: "text" | "files", empty: Value) {
-  const key = draftKey(useWorkspace().userId, address, part);
-  const [value, setValue] = useState(() => load<Value>(key) ?? empty);
-  function change(next: Value) {
-    setValue(next);
-    if (next.length > 0) save(key, next);
-    else forget(key);
-    if (next.length === 0 || value.length === 0) useDraftChanges.setState((changes) => changes + 1, true);
+export function saveDraft(key: string, value: string | unknown[]) {
+  if (value.length > 0) save(key, value);
+  else forget(key);
+}
+
+/** A composer's text, which waits in this browser until it is sent. */
+export function useDraft(address: Address) {
+  const key = draftKey(useWorkspace().userId, address, "text");
+  const [text, setText] = useState(() => load<string>(key) ?? "");
+  function change(next: string) {
+    setText(next);
+    saveDraft(key, next);
+    if (!next || !text) useDraftChanges.setState((changes) => changes + 1, true);
   }
-  return [value, change] as const;
+  return [text, change] as const;
 }
 
 export function useHasDraft(conversationId: string): boolean {
   const { organizationId, userId } = useWorkspace();
-  return useDraftChanges(
-    () => load(draftKey(userId, { organizationId, conversationId, threadId: "" }, "text")) !== undefined,
-  );
+  const key = draftKey(userId, { organizationId, conversationId, threadId: "" }, "text");
+  return useDraftChanges(() => load(key) !== undefined);
 }

@@ -25,7 +25,7 @@ export function Join({ ssoName }: { ssoName: string }) {
     <Card
       title="You’re invited"
       lead="Join your team and its agents on Holdfast."
-      footer="If you have an account on this server, give its address and password. It needs no name."
+      footer="Already have an account on this server? Just give its address and password."
     >
       {code && <SingleSignOn name={ssoName} query={{ next: "/", invite: code }} />}
       <Form layout="card" submit="Join" onSubmit={join}>

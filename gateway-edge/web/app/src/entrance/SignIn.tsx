@@ -4,6 +4,7 @@ import { useSearchParams } from "wouter";
 import { api } from "@/api/client";
 import { explain } from "@/api/errors";
 import { enter } from "@/data/session";
+import { useWindowEvent } from "@/lib/hooks";
 import { nextPath } from "@/lib/paths";
 import { Field } from "@/ui/Field";
 import { Form } from "@/ui/Form";
@@ -12,12 +13,16 @@ import { Loading } from "@/ui/states";
 import { Card } from "./Card";
 import { EmailField, SingleSignOn } from "./fields";
 
+const linkedToken = () => new URLSearchParams(location.hash.slice(1)).get("token")?.trim() ?? "";
+
 export function SignIn({ ssoName }: { ssoName: string }) {
   const [query] = useSearchParams();
   const next = nextPath(query.get("next"));
-  const [token] = useState(() => new URLSearchParams(location.hash.slice(1)).get("token")?.trim() ?? "");
+  const [token, setToken] = useState(linkedToken);
+  // A link that is pasted while this page is open does not load it anew.
+  useWindowEvent("hashchange", () => setToken(linkedToken()));
   const link = useQuery({
-    queryKey: ["sign-in link"],
+    queryKey: ["sign-in link", token],
     queryFn() {
       history.replaceState(null, "", "/signin"); // The token must not stay in the history.
       return enter(token, next).then(() => true);

@@ -25,7 +25,7 @@ export function CodeBlock({ code, language }: { code: string; language: string }
           {highlighted ? (
             <Boundary fallback={code}>
               <Suspense fallback={code}>
-                <Highlighted code={code} language={language} />
+                <Highlighted code={code} language={language.toLowerCase()} />
               </Suspense>
             </Boundary>
           ) : (

@@ -1,8 +1,10 @@
 import type { RootContent } from "hast";
-import { common, createLowlight } from "lowlight";
-import { createElement, Fragment, memo, type ReactNode } from "react";
+import { createLowlight } from "lowlight";
+import { createElement, Fragment, memo, type ReactNode, use } from "react";
+import { grammarOf } from "./grammars";
 
-const lowlight = createLowlight(common);
+const lowlight = createLowlight();
+const loads = new Map<string, Promise<void>>();
 
 function render(node: RootContent): ReactNode {
   if (node.type !== "element") return node.type === "text" && node.value;
@@ -11,6 +13,10 @@ function render(node: RootContent): ReactNode {
 }
 
 export default memo(function Highlighted({ code, language }: { code: string; language: string }) {
-  if (!lowlight.registered(language)) return code;
+  const load =
+    loads.get(language) ?? grammarOf(language)?.().then((grammar) => lowlight.register(language, grammar.default));
+  if (!load) return code;
+  loads.set(language, load);
+  use(load);
   return createElement(Fragment, null, ...lowlight.highlight(language, code).children.map(render));
 });

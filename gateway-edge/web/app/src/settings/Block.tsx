@@ -14,7 +14,7 @@ export function Block({ title, description, action, children }: Props) {
       <div className="flex items-start gap-x-6 gap-y-3 max-sm:flex-col">
         <div className="min-w-0 flex-1">
           <h2 className="text-base font-semibold">{title}</h2>
-          {description && <p className="mt-0.5 text-muted">{description}</p>}
+          {description && <p className="mt-0.5 text-muted text-pretty">{description}</p>}
         </div>
         {action}
       </div>
