@@ -47,7 +47,8 @@ export const test = base.extend<Fixtures>({
       context.on("weberror", (error) => problems.push(String(error.error().stack)));
       context.on(
         "request",
-        (request) => new URL(request.url()).hostname !== "127.0.0.1" && problems.push(`request to ${request.url()}`),
+        (request) =>
+          !/^(blob:)?http:\/\/127\.0\.0\.1:/.test(request.url()) && problems.push(`request to ${request.url()}`),
       );
       return context.newPage();
     });

@@ -10,14 +10,15 @@ import { openDirect } from "@/data/conversations";
 import { gatewaysQuery } from "@/data/queries";
 import { useWorkspace } from "@/data/workspace";
 import { formatTime } from "@/lib/format";
-import { sharingOf } from "@/settings/Agents";
+import { sharingOf } from "@/settings/sharing";
 import { dialogs } from "@/shell/dialogs";
 import { PageHeader } from "@/shell/PageHeader";
 import { Avatar } from "@/ui/Avatar";
 import { Button } from "@/ui/Button";
 import { Field } from "@/ui/Field";
+import { FilteredList } from "@/ui/FilteredList";
 import { Form } from "@/ui/Form";
-import { List, ListRow } from "@/ui/List";
+import { ListRow } from "@/ui/List";
 import { Note } from "@/ui/Note";
 import { Loaded } from "@/ui/states";
 import { attempt } from "@/ui/toast";
@@ -134,8 +135,8 @@ function Connected({ gateway }: { gateway: Connector }) {
           </p>
         </div>
       </div>
-      <List label="Its agents">
-        {agents.map((agent) => (
+      <FilteredList label="Its agents" items={agents}>
+        {(agent) => (
           <ListRow
             key={agent.id}
             picture={<Avatar name={agent.name} square />}
@@ -147,8 +148,8 @@ function Connected({ gateway }: { gateway: Connector }) {
               Say hello
             </Button>
           </ListRow>
-        ))}
-      </List>
+        )}
+      </FilteredList>
     </div>
   );
 }

@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import { api } from "@/api/client";
 import { DeliveryState, type DeliveryTrace, type Message } from "@/api/types";
 import { useWorkspace } from "@/data/workspace";
@@ -6,6 +7,7 @@ import { formatExact, msOf } from "@/lib/format";
 import { plainText } from "@/markdown/parse";
 import { Avatar } from "@/ui/Avatar";
 import { Badge, type Tone } from "@/ui/Badge";
+import { Button } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
 import { Loaded } from "@/ui/states";
 import { Intervene } from "./actions";
@@ -27,8 +29,12 @@ const states: Record<DeliveryState, [string, Tone]> = {
   [DeliveryState.CANCELLED]: ["Cancelled", "neutral"],
 };
 
+// One message can wake thousands of agents.
+const shownFirst = 20;
+
 export default function TimelineDialog({ messageId }: { messageId: string }) {
   const { organizationId } = useWorkspace();
+  const [shown, setShown] = useState(shownFirst);
   const query = useQuery({
     queryKey: [organizationId, "trace", messageId],
     queryFn: () => api.chat.traceMessage({ organizationId, messageId }),
@@ -47,9 +53,12 @@ export default function TimelineDialog({ messageId }: { messageId: string }) {
                   <bdi>{authorName}</bdi> · {formatExact(msOf(message.createdAt))}
                 </p>
               </blockquote>
-              {deliveries.map((trace) => (
+              {deliveries.slice(0, shown).map((trace) => (
                 <Trace key={trace.delivery?.id} trace={trace} message={message} />
               ))}
+              {deliveries.length > shown && (
+                <Button onClick={() => setShown(shown * 2)}>Show more of all {deliveries.length}</Button>
+              )}
             </>
           )
         }

@@ -1,3 +1,4 @@
+import { forgetCache } from "@/data/cache";
 import { Field } from "@/ui/Field";
 
 // Not type="email": browsers refuse addresses in other scripts, which the server takes.
@@ -31,6 +32,7 @@ export function SingleSignOn({ name, query }: { name: string; query: Record<stri
     <>
       <a
         href={`/sso/start?${new URLSearchParams(query)}`}
+        onClick={forgetCache}
         className="button h-10 w-full border border-edge hover:bg-sunken"
       >
         Continue with {name}

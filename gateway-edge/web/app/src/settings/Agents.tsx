@@ -1,17 +1,12 @@
-import { type Agent, ShareScope } from "@/api/types";
-import { useWorkspace, type Workspace } from "@/data/workspace";
-import { formatNames } from "@/lib/format";
+import { useWorkspace } from "@/data/workspace";
+
 import { dialogs } from "@/shell/dialogs";
 import { Avatar } from "@/ui/Avatar";
 import { Button } from "@/ui/Button";
-import { List, ListRow } from "@/ui/List";
+import { FilteredList } from "@/ui/FilteredList";
+import { ListRow } from "@/ui/List";
 import { Block } from "./Block";
-
-export function sharingOf({ scope, projectIds }: Agent, { projects }: Workspace): string {
-  if (scope === ShareScope.ORGANIZATION) return "Shared with everyone";
-  if (scope !== ShareScope.PROJECT) return "Only you can talk to it";
-  return `Shared with ${formatNames(projectIds.map((id) => projects.find((project) => project.id === id)?.name ?? "another project"))}`;
-}
+import { sharingOf } from "./sharing";
 
 export default function Agents() {
   const workspace = useWorkspace();
@@ -21,8 +16,8 @@ export default function Agents() {
       title="Agent sharing"
       description="A new agent answers only the person who connected it, until they share it."
     >
-      <List label="Agents" empty="No agent is connected or shared with you yet.">
-        {agents.map((agent) => (
+      <FilteredList items={agents} label="Agents" empty="No agent is connected or shared with you yet.">
+        {(agent) => (
           <ListRow
             key={agent.id}
             picture={<Avatar name={agent.name} square />}
@@ -31,8 +26,8 @@ export default function Agents() {
           >
             {(isAdmin || agent.ownerId === userId) && <Button onClick={() => dialogs.share({ agent })}>Share</Button>}
           </ListRow>
-        ))}
-      </List>
+        )}
+      </FilteredList>
     </Block>
   );
 }

@@ -1,5 +1,5 @@
 import { KeyRound, MessageSquare, UserMinus } from "lucide-react";
-import { useState } from "react";
+
 import { api } from "@/api/client";
 import type { Member } from "@/api/types";
 import { readAgain } from "@/data/cache";
@@ -7,24 +7,22 @@ import { openDirect } from "@/data/conversations";
 import { roleNames, rolesUpTo, useWorkspace } from "@/data/workspace";
 import { showSecret } from "@/dialogs/SecretDialog";
 import { count, formatMoment, msOf } from "@/lib/format";
-import { matching } from "@/lib/text";
+
 import { dialogs } from "@/shell/dialogs";
 import { Avatar } from "@/ui/Avatar";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
+import { FilteredList } from "@/ui/FilteredList";
 import { confirmThen } from "@/ui/Form";
-import { List, ListRow } from "@/ui/List";
+import { ListRow } from "@/ui/List";
 import { Menu } from "@/ui/Menu";
 import { attempt } from "@/ui/toast";
 import { Block } from "./Block";
 import { Invitations } from "./Invitations";
 
-const shownMax = 50;
-
 export default function Members() {
   const { members, organization, isAdmin } = useWorkspace();
-  const [typed, setTyped] = useState("");
-  const found = matching(members, typed, ({ name }) => name);
+
   const invite = (
     <Button look="primary" onClick={() => dialogs.invite({})}>
       Invite someone
@@ -37,24 +35,9 @@ export default function Members() {
         description={`${count(members.length, "person", "people")} in ${organization.name}.`}
         action={isAdmin && invite}
       >
-        {members.length > 10 && (
-          <input
-            type="search"
-            aria-label="Find a person"
-            placeholder="Find a person"
-            className="input"
-            value={typed}
-            onChange={(event) => setTyped(event.target.value)}
-          />
-        )}
-        <List label="Members" empty="Nobody here has that name.">
-          {found.slice(0, shownMax).map((member) => (
-            <Person key={member.userId} member={member} />
-          ))}
-        </List>
-        {found.length > shownMax && (
-          <p className="text-muted">Type a name to find the other {found.length - shownMax}.</p>
-        )}
+        <FilteredList label="Members" items={members}>
+          {(member) => <Person key={member.userId} member={member} />}
+        </FilteredList>
       </Block>
       {isAdmin && <Invitations />}
     </>

@@ -29,10 +29,12 @@ export function PageHeader({ title, icon, detail, children }: Props) {
         {waiting > 0 && <span className="pointer-events-none absolute top-1 right-1 size-2 rounded-full bg-link" />}
       </span>
       {icon}
-      <h1 className="truncate text-message font-semibold">{title}</h1>
-      <p title={detail} className="ml-1 min-w-0 flex-1 truncate text-muted max-sm:invisible">
-        {detail}
-      </p>
+      <div className="flex min-w-0 flex-1 items-baseline gap-3">
+        <h1 className="truncate text-message font-semibold">{title}</h1>
+        <p title={detail} className="min-w-0 flex-1 truncate text-muted max-sm:hidden">
+          {detail}
+        </p>
+      </div>
       <div className="flex gap-0.5">{children}</div>
     </header>
   );
