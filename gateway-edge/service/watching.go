@@ -39,6 +39,7 @@ func DefaultHealthSettings() HealthSettings {
 // watching is what the service keeps for Health Watch.
 type watching struct {
 	pulses pulses
+	awake  *wakefulness
 	// failing has an entry for each organization whose failed turns are being looked at: true if there are newer ones.
 	failing      sync.Map
 	webhooks     *webhook.Sender
@@ -47,7 +48,7 @@ type watching struct {
 
 func newWatching(settings HealthSettings) *watching {
 	return &watching{
-		pulses:   pulses{byConnector: map[string]pulse{}},
+		pulses: pulses{byConnector: map[string]pulse{}}, awake: newWakefulness(settings.WarningAfter),
 		webhooks: webhook.NewSender(settings.PrivateWebhooks), webhookTests: newLimiter(webhookTestInterval, webhookTestBurst),
 	}
 }
@@ -55,31 +56,51 @@ func newWatching(settings HealthSettings) *watching {
 // Metrics gives the node's figures.
 func (s *Service) Metrics() *metrics.Metrics { return s.config.Metrics }
 
+func (s *Service) healthRules() health.Rules {
+	return health.Rules{Timings: s.config.Health.Timings, Started: s.awake.since()}
+}
+
+func (s *Service) fleetRules() fleet.Rules {
+	return fleet.Rules{Thresholds: s.config.Health.Fleet, Started: s.awake.since()}
+}
+
 func (s *Service) healthKinds() []runtime.Hostable {
-	rules := health.Rules{Timings: s.config.Health.Timings, Started: time.Now()}
-	fleetRules := fleet.Rules{Thresholds: s.config.Health.Fleet, Started: rules.Started}
+	s.effects.Go(func() { s.awake.keep(s.ctx) })
 	return []runtime.Hostable{
 		&runtime.Kind[*journalv1.Health]{
-			Name: ids.KindHealth, Decide: rules.Decide, Evolve: health.Evolve, Tick: s.healthTick, React: s.healthChanged,
-			Deadline: func(h *journalv1.Health) time.Time { return rules.Deadline(h, s.pulses.of(h.ConnectorId).counted) },
-		},
-		&runtime.Kind[*journalv1.Watch]{
-			Name: ids.KindWatch, Decide: watch.Rules(rules).Decide, Evolve: watch.Evolve, Deadline: watch.Rules(rules).Deadline,
-			Tick: s.watchTick, View: dueCallOf, React: s.watchChanged,
-		},
-		&runtime.Kind[*journalv1.Fleet]{
-			Name: ids.KindFleet, Decide: fleetRules.Decide, Evolve: fleet.Evolve, Deadline: fleetRules.Deadline,
-			Tick: func(ctx context.Context, _ string, f *journalv1.Fleet) (any, error) {
-				if !health.Due(fleetRules.Deadline(f), time.Now()) {
-					return nil, nil
-				}
-				if err := s.model.Sync(ctx); err != nil {
-					return nil, err
-				}
-				return s.model.Fleet(time.Now().Add(-health.History))
+			Name: ids.KindHealth, Evolve: health.Evolve, Tick: s.healthTick, React: s.healthChanged,
+			Decide: func(h *journalv1.Health, command any, now time.Time) (*journalv1.Decision, error) {
+				return s.healthRules().Decide(h, command, now)
+			},
+			Deadline: func(h *journalv1.Health) time.Time {
+				return s.healthRules().Deadline(h, s.pulses.of(h.ConnectorId).counted)
 			},
 		},
+		&runtime.Kind[*journalv1.Watch]{
+			Name: ids.KindWatch, Evolve: watch.Evolve, Tick: s.watchTick, View: dueCallOf, React: s.watchChanged,
+			Decide: func(w *journalv1.Watch, command any, now time.Time) (*journalv1.Decision, error) {
+				return watch.Rules(s.healthRules()).Decide(w, command, now)
+			},
+			Deadline: func(w *journalv1.Watch) time.Time { return watch.Rules(s.healthRules()).Deadline(w) },
+		},
+		&runtime.Kind[*journalv1.Fleet]{
+			Name: ids.KindFleet, Evolve: fleet.Evolve, Tick: s.fleetTick,
+			Decide: func(f *journalv1.Fleet, command any, now time.Time) (*journalv1.Decision, error) {
+				return s.fleetRules().Decide(f, command, now)
+			},
+			Deadline: func(f *journalv1.Fleet) time.Time { return s.fleetRules().Deadline(f) },
+		},
 	}
+}
+
+func (s *Service) fleetTick(ctx context.Context, _ string, f *journalv1.Fleet) (any, error) {
+	if !health.Due(s.fleetRules().Deadline(f), time.Now()) {
+		return nil, nil
+	}
+	if err := s.model.Sync(ctx); err != nil {
+		return nil, err
+	}
+	return s.model.Fleet(time.Now().Add(-health.History))
 }
 
 func (s *Service) healthTick(ctx context.Context, address string, _ *journalv1.Health) (any, error) {
@@ -109,10 +130,21 @@ func (s *Service) healthChanged(address string, event *journalv1.Event) {
 	}
 }
 
-func (s *Service) watchTick(_ context.Context, address string, _ *journalv1.Watch) (any, error) {
+func (s *Service) watchTick(ctx context.Context, address string, _ *journalv1.Watch) (any, error) {
 	organizationID, _ := ids.SplitAddress(address)
 	failing, err := s.model.Failing(organizationID, time.Now())
-	return watch.Tick{Failing: failing}, err
+	var tick watch.Tick
+	for _, f := range failing {
+		// The read model may be behind, and an alert that has just ended with its Gateway must not come back.
+		o, organizationErr := s.organization(ctx, organizationID)
+		c, err := s.connector(ctx, organizationID, f.ConnectorID)
+		if err := cmp.Or(organizationErr, err); err != nil {
+			return nil, err
+		} else if healthTick(o, c, time.Time{}).Gone == 0 {
+			tick.Failing = append(tick.Failing, f)
+		}
+	}
+	return tick, err
 }
 
 // watchStep counts a lane's step. After a failed turn, it has the organization's watch look at the failures.

@@ -53,7 +53,9 @@ func (s *Service) watchChanged(address string, event *journalv1.Event) {
 		}
 		organizationID, _ := ids.SplitAddress(address)
 		outcome := watch.Called{CallID: started.CallId}
-		if err := s.call(s.ctx, organizationID, due); err != nil && s.ctx.Err() == nil {
+		if err := s.call(s.ctx, organizationID, due); s.ctx.Err() != nil {
+			return
+		} else if err != nil {
 			outcome.Failure, outcome.Refused = err.Error(), errors.Is(err, webhook.ErrRefused)
 			s.config.Log.Info().Str("organization", organizationID).Err(err).Msg("a call to a webhook failed")
 		}
