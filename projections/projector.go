@@ -98,6 +98,10 @@ func (p *projector) applyEvents(entry *streams.Entry) error {
 		return p.changeOrganization(id, events)
 	case ids.KindConnector:
 		return p.changeConnector(organizationID, id, events)
+	case ids.KindSchedule, ids.KindTemplate, ids.KindEvent, ids.KindTask:
+		return workKinds[ids.KindOf(entry.Address)].change(p, id, events)
+	case ids.KindNotifications:
+		return p.pushNotifications(organizationID, id, events)
 	case ids.KindHealth:
 		return p.changeHealth(organizationID, id, events)
 	case ids.KindWatch:

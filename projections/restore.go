@@ -34,6 +34,8 @@ func (p *projector) restore(entry *streams.Entry) (restored bool, err error) {
 		err = withState(state, func(h *journalv1.Health) error { return p.restoreHealth(organizationID, id, h) })
 	case ids.KindWatch:
 		err = withState(state, func(w *journalv1.Watch) error { return p.writeWatch(organizationID, w) })
+	case ids.KindSchedule, ids.KindTemplate, ids.KindEvent, ids.KindTask:
+		err = workKinds[ids.KindOf(entry.Address)].restore(p, state)
 	case ids.KindInbox:
 		err = withState(state, func(i *journalv1.Inbox) (err error) {
 			for _, entry := range i.Entries {

@@ -28,7 +28,7 @@ const (
 	tombstoneBit   = 1 << 62
 )
 
-var shreddedStreams = []string{journalStream, keyStream, uploadStream}
+var shreddedStreams = []string{journalStream, keyStream, uploadStream, wordingStream}
 
 func blocksDir(dir, stream string) string {
 	return filepath.Join(dir, server.JetStreamStoreDir, server.DEFAULT_GLOBAL_ACCOUNT, "streams", stream, "msgs")

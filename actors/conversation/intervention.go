@@ -70,6 +70,7 @@ func retry(c *journalv1.Conversation, command Retry) (*journalv1.Decision, error
 		ConnectorId: old.Route.ConnectorId,
 		SenderId:    old.Route.SenderId,
 		CreatedMs:   old.Route.CreatedMs,
+		ReportTo:    old.Route.ReportTo,
 		Reason:      holdfastv1.WakeReason_WAKE_REASON_RETRY,
 	}
 	requested := &journalv1.RetryRequested{Route: route, UserId: command.By.UserId}

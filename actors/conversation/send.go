@@ -3,6 +3,8 @@ package conversation
 import (
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/holdfast-chat/holdfast/actors/decision"
 	"github.com/holdfast-chat/holdfast/actors/refusal"
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
@@ -15,6 +17,8 @@ type Draft struct {
 	Files                     []*holdfastv1.File
 	Mentioned                 *journalv1.Mentioned
 	Routes                    []*journalv1.Route
+	// Owes is what it owes to tasks, once it is stored.
+	Owes []*journalv1.Handoff
 }
 
 // Send stores a person's new message.
@@ -63,6 +67,9 @@ func store(c *journalv1.Conversation, draft Draft, message *journalv1.MessageSto
 	for _, route := range message.Routes {
 		route.CreatedMs = now.UnixMilli()
 		stored.Handoffs = append(stored.Handoffs, queue(c, route))
+	}
+	for _, owed := range draft.Owes {
+		stored.Handoffs = append(stored.Handoffs, proto.CloneOf(owed))
 	}
 	return stored
 }

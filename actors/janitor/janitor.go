@@ -19,6 +19,8 @@ const (
 	UploadLifetime = 23 * time.Hour
 	// uploadMargin keeps the erasure of an unused upload well apart from the last send that could use it.
 	uploadMargin = 30 * time.Minute
+	// WordingMargin is far above the time from storing a wording to the command that names it.
+	WordingMargin = 10 * time.Minute
 
 	sweepChoresMax = 200
 	sweepPatience  = 5 * time.Minute
@@ -42,6 +44,8 @@ func Decide(j *journalv1.Janitor, command any, now time.Time) (*journalv1.Decisi
 		chore.Number, chore.DueMs = j.LastNumber+1, now.UnixMilli()
 		if chore.UploadId != "" {
 			chore.DueMs = now.Add(UploadLifetime + uploadMargin).UnixMilli()
+		} else if chore.RewordedWorkId != "" {
+			chore.DueMs = now.Add(WordingMargin).UnixMilli()
 		}
 		return decision.Of(&journalv1.Event{Body: &journalv1.Event_ChoreAdded{ChoreAdded: chore}}), nil
 	case Tick:

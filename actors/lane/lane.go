@@ -40,14 +40,14 @@ func DefaultTimings() Timings {
 func (t Timings) Decide(lane *journalv1.Lane, command any, now time.Time) (*journalv1.Decision, error) {
 	switch command := command.(type) {
 	case Tick:
-		return t.tick(lane, command, now), nil
+		return reportEnds(lane, t.tick(lane, command, now)), nil
 	case *journalv1.Step:
-		return t.report(lane, command, now), nil
+		return reportEnds(lane, t.report(lane, command, now)), nil
 	case *journalv1.Handoff:
 		if route := command.GetQueue(); route != nil {
 			return queue(lane, route), nil
 		}
-		return t.report(lane, command.GetReport(), now), nil
+		return reportEnds(lane, t.report(lane, command.GetReport(), now)), nil
 	}
 	return decision.Unknown(command)
 }

@@ -58,6 +58,10 @@ type commands struct {
 
 	healthCommands `group:"Health:"`
 
+	Schedules schedulesCommand `cmd:"" group:"Automate:" help:"List and manage messages that are posted later, or again and again."`
+	Templates templatesCommand `cmd:"" group:"Automate:" help:"List and manage texts for schedules."`
+	Tasks     tasksCommand     `cmd:"" group:"Automate:" help:"List and manage tasks, and agents' scheduled runs."`
+
 	Channels     channelsCommand     `cmd:"" group:"Team:" help:"List and manage channels."`
 	Projects     projectsCommand     `cmd:"" group:"Team:" help:"List and manage projects."`
 	Members      membersCommand      `cmd:"" group:"Team:" help:"List and remove members, and change their roles."`

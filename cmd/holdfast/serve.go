@@ -36,6 +36,8 @@ type serveCommand struct {
 	SetupToken string `placeholder:"TOKEN" help:"Token that creates the first Owner, for unattended installs (default: a random one)."`
 	FileMBMax  int32  `name:"file-mb-max" default:"${fileMBMax}" help:"Largest file that a person may upload, in MB."`
 
+	SchedulesMax int32 `default:"${schedulesMax}" help:"Active or paused schedules that one organization may have."`
+
 	ACME          bool   `group:"HTTPS" name:"acme" help:"Get certificates for the public URL's domain automatically, and accept the ACME service's terms."`
 	ACMEDirectory string `group:"HTTPS" name:"acme-directory" placeholder:"URL" help:"The ACME service's directory (default: Let's Encrypt)."`
 	ACMECAFile    string `group:"HTTPS" name:"acme-ca-file" placeholder:"FILE" help:"Root certificate (PEM) to reach your own ACME service with."`
@@ -67,6 +69,7 @@ func serveDefaults() kong.Vars {
 		"replyTimeout": settings.Lane.ReplyTimeout.String(),
 		"closeGrace":   settings.CloseGrace.String(),
 		"fileMBMax":    strconv.FormatInt(settings.FileBytesMax>>20, 10),
+		"schedulesMax": strconv.Itoa(settings.SchedulesMax),
 		"pluginFloor":  settings.PluginFloor,
 	}
 }
@@ -86,7 +89,7 @@ func (c *serveCommand) Run(ctx context.Context, log zerolog.Logger, console *con
 		ACMEService: certs.ACMEService{Directory: c.ACMEDirectory, CAFile: c.ACMECAFile, Email: c.ACMEEmail},
 		Settings: service.Settings{
 			Lane:       lane.Timings{AckTimeout: c.AckTimeout, OffersMax: c.Offers, ReplyTimeout: c.ReplyTimeout},
-			CloseGrace: c.CloseGrace, PluginFloor: c.PluginFloor, FileBytesMax: int64(c.FileMBMax) << 20, Health: c.Health.settings(),
+			CloseGrace: c.CloseGrace, PluginFloor: c.PluginFloor, FileBytesMax: int64(c.FileMBMax) << 20, SchedulesMax: int(c.SchedulesMax), Health: c.Health.settings(),
 		},
 	})
 	if err != nil {

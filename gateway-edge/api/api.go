@@ -59,6 +59,10 @@ func Mount(mux *http.ServeMux, s *service.Service, signOn *sso.SignOn, log zerol
 	mux.Handle(holdfastv1connect.NewOrganizationServiceHandler(handlers{s: s}, options))
 	mux.Handle(holdfastv1connect.NewProjectServiceHandler(handlers{s: s}, options))
 	mux.Handle(holdfastv1connect.NewChatServiceHandler(handlers{s: s}, options))
+	mux.Handle(holdfastv1connect.NewScheduleServiceHandler(handlers{s: s}, options))
+	mux.Handle(holdfastv1connect.NewCalendarServiceHandler(handlers{s: s}, options))
+	mux.Handle(holdfastv1connect.NewTaskServiceHandler(handlers{s: s}, options))
+	mux.Handle(holdfastv1connect.NewNotificationServiceHandler(handlers{s: s}, options))
 	mux.Handle(holdfastv1connect.NewHealthServiceHandler(handlers{s: s}, options))
 }
 

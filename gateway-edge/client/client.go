@@ -29,6 +29,10 @@ type Client struct {
 	Projects      holdfastv1connect.ProjectServiceClient
 	Connectors    holdfastv1connect.ConnectorServiceClient
 	Chat          holdfastv1connect.ChatServiceClient
+	Schedules     holdfastv1connect.ScheduleServiceClient
+	Calendar      holdfastv1connect.CalendarServiceClient
+	Tasks         holdfastv1connect.TaskServiceClient
+	Notifications holdfastv1connect.NotificationServiceClient
 	Health        holdfastv1connect.HealthServiceClient
 
 	serverURL string
@@ -71,6 +75,10 @@ func New(serverURL, token string, options ...Option) *Client {
 	c.Projects = holdfastv1connect.NewProjectServiceClient(c.http, c.serverURL, bearer)
 	c.Connectors = holdfastv1connect.NewConnectorServiceClient(c.http, c.serverURL, bearer)
 	c.Chat = holdfastv1connect.NewChatServiceClient(c.http, c.serverURL, bearer)
+	c.Schedules = holdfastv1connect.NewScheduleServiceClient(c.http, c.serverURL, bearer)
+	c.Calendar = holdfastv1connect.NewCalendarServiceClient(c.http, c.serverURL, bearer)
+	c.Tasks = holdfastv1connect.NewTaskServiceClient(c.http, c.serverURL, bearer)
+	c.Notifications = holdfastv1connect.NewNotificationServiceClient(c.http, c.serverURL, bearer)
 	c.Health = holdfastv1connect.NewHealthServiceClient(c.http, c.serverURL, bearer)
 	return c
 }

@@ -78,5 +78,8 @@ func (s *Service) setChannelMember(ctx context.Context, by Member, conversationI
 	}); err != nil {
 		return err
 	}
+	if !belongs {
+		s.reviewSchedulesOf(ctx, userID)
+	}
 	return s.model.Sync(ctx)
 }

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -55,7 +56,7 @@ func (s *Service) connectorChanged(address string, event *journalv1.Event) {
 		s.agentsChangedAt = s.model.Head()
 		s.mu.Unlock()
 	}
-	if event.GetSocketReady() == nil && event.GetSocketClosed() == nil && event.GetConnectorRevoked() == nil {
+	if event.GetSocketReady() == nil && event.GetAgentsAnnounced() == nil && event.GetSocketClosed() == nil && event.GetConnectorRevoked() == nil {
 		return
 	}
 	organizationID, connectorID := ids.SplitAddress(address)
@@ -72,10 +73,11 @@ func (s *Service) connectorChanged(address string, event *journalv1.Event) {
 			return err
 		}
 		lanes, err := s.model.OpenLanes(organizationID, connectorID)
-		for _, lane := range lanes {
-			s.runtime.Wake(lane)
+		running, runningErr := s.model.TasksRunningOn(connectorID)
+		for _, address := range append(lanes, running...) {
+			s.runtime.Wake(address)
 		}
-		return err
+		return errors.Join(err, runningErr)
 	})
 }
 

@@ -21,6 +21,9 @@ const (
 	// Uploads, for each person or connector.
 	uploadBurst    = 200
 	uploadInterval = time.Second
+	// The tasks, events and projects that one agent creates: 30 an hour.
+	creationBurst    = 30
+	creationInterval = 2 * time.Minute
 
 	limitersMax = 1 << 16
 )

@@ -29,6 +29,9 @@ func (s *Service) SetRole(ctx context.Context, by Member, request *holdfastv1.Se
 	_, err := s.runtime.Ask(ctx, runtime.Request{
 		To: ids.OrganizationAddress(by.OrganizationID), Command: organization.SetRole{ByID: by.UserId, UserID: request.UserId, Role: request.Role},
 	})
+	if err == nil {
+		s.reviewSchedulesOf(ctx, request.UserId)
+	}
 	return &holdfastv1.SetRoleResponse{}, err
 }
 
@@ -62,6 +65,7 @@ func (s *Service) takeAway(ctx context.Context, by Member, userID string, lookUp
 	}); err != nil {
 		return err
 	}
+	s.reviewSchedulesOf(ctx, userID)
 	return s.model.Sync(ctx)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/holdfast-chat/holdfast/actors/organization"
 	"github.com/holdfast-chat/holdfast/actors/refusal"
 	"github.com/holdfast-chat/holdfast/actors/runtime"
+	"github.com/holdfast-chat/holdfast/actors/schedule"
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
@@ -24,6 +25,8 @@ type Member struct {
 	OrganizationID string
 	// Organization is as it was when their membership was checked.
 	Organization *journalv1.Organization
+	// agentID is set while an agent acts for them.
+	agentID string
 }
 
 // keptFromMs gives the time before which the organization's messages have expired.
@@ -46,7 +49,7 @@ func (s *Service) Member(ctx context.Context, userID, organizationID string) (Me
 	if o.Members[userID] == nil {
 		return Member{}, organization.ErrNotFound
 	}
-	return Member{o.Members[userID], organizationID, o}, nil
+	return Member{Member: o.Members[userID], OrganizationID: organizationID, Organization: o}, nil
 }
 
 // CreateOrganization creates an organization with the caller as its Owner.
@@ -121,7 +124,11 @@ func (s *Service) SetRetention(ctx context.Context, by Member, request *holdfast
 
 // ArchiveOrganization closes an organization, or opens it again.
 func (s *Service) ArchiveOrganization(ctx context.Context, by Member, request *holdfastv1.ArchiveOrganizationRequest) (*holdfastv1.ArchiveOrganizationResponse, error) {
-	return &holdfastv1.ArchiveOrganizationResponse{}, s.askOrganization(ctx, by.OrganizationID, organization.Change{ByID: by.UserId, Archived: new(!request.Restore)})
+	err := s.askOrganization(ctx, by.OrganizationID, organization.Change{ByID: by.UserId, Archived: new(!request.Restore)})
+	if err == nil && !request.Restore {
+		s.reviewSchedules(ctx, func() ([]string, error) { return s.model.SchedulesIn(by.OrganizationID, int32(schedule.Active)) })
+	}
+	return &holdfastv1.ArchiveOrganizationResponse{}, err
 }
 
 // SuspendOrganization stops all sending in an organization, or lets it go on. It is for the operator.

@@ -83,6 +83,7 @@ func (s *Service) DeleteAccount(ctx context.Context, by Person, request *holdfas
 			return nil, fmt.Errorf("cannot leave %q: %w", m.Organization.Settings.Name, err)
 		}
 	}
+	defer s.reviewSchedulesOf(ctx, by.UserID) // They go with the account.
 	return &holdfastv1.DeleteAccountResponse{}, s.changeAccountInTurn(ctx, by.UserID, profile, func(ctx context.Context) (any, error) {
 		left, err := s.organizationsToLeave(ctx, by.UserID)
 		if len(left) > 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/delivery"
 	"github.com/holdfast-chat/holdfast/actors/ids"
+	"github.com/holdfast-chat/holdfast/actors/lane"
 	"github.com/holdfast-chat/holdfast/actors/organization"
 	"github.com/holdfast-chat/holdfast/actors/routing"
 	"github.com/holdfast-chat/holdfast/actors/runtime"
@@ -130,6 +131,13 @@ func (g *Gateway) say(ctx context.Context, conversationID string, frame *wire.Fr
 			return err
 		}
 		message.AgentID = say.AgentID
+		if say.Owes, err = g.s.finishedBy(ctx, g.OrganizationID, say.AgentID, say.Text); err != nil {
+			return err
+		}
+		// A late reply wins over a failure, but by then the lane has forgotten whom to tell.
+		if say.Answers.GetReportTo() != "" && say.Closes() && say.Cause == 0 {
+			say.Owes = append(say.Owes, lane.ReportEnd(say.Answers, true))
+		}
 		outcome, err := g.s.route(ctx, o, c, message)
 		if say.Mentioned = outcome.Mentioned; organization.Active(o) == nil {
 			say.Routes, say.MentionsAgent, say.WakesMax = outcome.Routes, outcome.MentionsAgent, o.Settings.AgentWakesMax

@@ -18,6 +18,16 @@ import (
 
 // Send stores a person's message and wakes its agents. A repeated client message id gives the stored message.
 func (s *Service) Send(ctx context.Context, by Member, request *holdfastv1.SendMessageRequest) (*holdfastv1.SendMessageResponse, error) {
+	return s.send(ctx, by, request, origin{})
+}
+
+// origin is what sets an automation's message apart from one that is sent by hand. No agent is told of it.
+type origin struct {
+	automatic bool
+	reportTo  string
+}
+
+func (s *Service) send(ctx context.Context, by Member, request *holdfastv1.SendMessageRequest, from origin) (*holdfastv1.SendMessageResponse, error) {
 	c, err := s.readable(ctx, by, request.ConversationId)
 	if err != nil {
 		return nil, err
@@ -30,10 +40,16 @@ func (s *Service) Send(ctx context.Context, by Member, request *holdfastv1.SendM
 		clientID = rand.Text()
 	}
 	draft, err := s.compose(ctx, by, c, ids.PersonMessage(c.Id, by.UserId, clientID), request, len(request.FileIds) > 0)
+	if err == nil && !from.automatic {
+		draft.Owes, err = s.finishedBy(ctx, by.OrganizationID, by.UserId, draft.Text)
+	}
 	if err != nil {
 		return nil, err
 	}
-	send := conversation.Send{Draft: draft, By: by.Member, ClientMessageID: clientID, ReplyToID: request.ReplyToMessageId}
+	for _, route := range draft.Routes {
+		route.ReportTo = from.reportTo
+	}
+	send := conversation.Send{Draft: draft, By: by.Member, ClientMessageID: clientID, ReplyToID: request.ReplyToMessageId, Automatic: from.automatic}
 	// Kept until we know that the message is new: a repeat must get its answer whatever has changed since.
 	refused := cmp.Or(by.active(), s.roomInLanes(ctx, c, send.Routes))
 

@@ -15,6 +15,7 @@ import (
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/lane"
 	"github.com/holdfast-chat/holdfast/actors/runtime"
+	"github.com/holdfast-chat/holdfast/actors/schedule"
 	"github.com/holdfast-chat/holdfast/gateway-edge/metrics"
 	"github.com/holdfast-chat/holdfast/projections"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
@@ -31,6 +32,8 @@ type Settings struct {
 	PluginFloor string
 	// FileBytesMax is the largest file that a person may upload.
 	FileBytesMax int64
+	// SchedulesMax is how many active or paused schedules an organization may have.
+	SchedulesMax int
 	Health       HealthSettings
 }
 
@@ -38,7 +41,7 @@ type Settings struct {
 func DefaultSettings() Settings {
 	// Older plugins put their credential into the URL, and URLs get logged.
 	return Settings{
-		Lane: lane.DefaultTimings(), CloseGrace: connector.DefaultCloseGrace, PluginFloor: "1.20.0", FileBytesMax: 100 << 20,
+		Lane: lane.DefaultTimings(), CloseGrace: connector.DefaultCloseGrace, PluginFloor: "1.20.0", FileBytesMax: 100 << 20, SchedulesMax: schedule.DefaultMax,
 		Health: DefaultHealthSettings(),
 	}
 }
@@ -46,12 +49,13 @@ func DefaultSettings() Settings {
 // Config is what a service needs.
 type Config struct {
 	Settings
-	Runtime *runtime.Runtime
-	Model   *projections.Model
-	Journal *streams.Journal
-	Files   *streams.Files
-	Metrics *metrics.Metrics
-	Epoch   string
+	Runtime  *runtime.Runtime
+	Model    *projections.Model
+	Journal  *streams.Journal
+	Files    *streams.Files
+	Wordings *streams.Wordings
+	Metrics  *metrics.Metrics
+	Epoch    string
 	// SetupToken lets its holder create the first Owner.
 	SetupToken string
 	// TokensRevoked must end whatever a person still has open with a token that is no longer valid.
@@ -74,6 +78,7 @@ type Service struct {
 	guesses   *limiter
 	floods    *limiter
 	uploads   *limiter
+	creations *limiter
 	hashing   chan struct{}
 	passwords passwordGuard
 	// linking has one slot, so that no identity is given to two accounts.
@@ -81,6 +86,9 @@ type Service struct {
 	// storing has a lock for each file that is being stored, and sweeping for each organization being swept.
 	storing, sweeping sync.Map
 	sweeps            chan struct{}
+	// posting has each errand for which an attempt is under way.
+	posting sync.Map
+	errands chan struct{}
 
 	// ctx ends with the service, and so do the goroutines that effects start.
 	ctx     context.Context
@@ -100,6 +108,8 @@ func New(config Config) *Service {
 		guesses:   newLimiter(guessInterval, guessBurst),
 		floods:    newLimiter(floodInterval, floodBurst),
 		uploads:   newLimiter(uploadInterval, uploadBurst),
+		creations: newLimiter(creationInterval, creationBurst),
+		errands:   make(chan struct{}, errandsAtOnce),
 		sweeps:    make(chan struct{}, sweepsAtOnce),
 		hashing:   make(chan struct{}, hashesAtOnce),
 		passwords: newPasswordGuard(),
@@ -109,6 +119,7 @@ func New(config Config) *Service {
 	s.turns, _ = lru.New[string, *turn](turnsCachedMax) // Fails only for a size below one.
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.runtime.Host(s.kinds()...)
+	s.runtime.Host(s.workKinds()...)
 	s.runtime.Host(s.healthKinds()...)
 	return s
 }

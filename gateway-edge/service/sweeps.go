@@ -50,6 +50,9 @@ func (s *Service) sweep(ctx context.Context, organizationID string, chores []*jo
 	)
 	for _, chore := range chores {
 		sequences, fileIDs, beforeMs = append(sequences, chore.TextSequences...), append(fileIDs, chore.FileIds...), max(beforeMs, chore.HistoryBeforeMs)
+		if err := s.eraseWordings(ctx, organizationID, chore); err != nil {
+			return err
+		}
 		if chore.UploadId == "" {
 			continue
 		}

@@ -45,7 +45,11 @@ func (s *session) dispatch(frame *wire.Frame) error {
 	case wire.TypeOutboundStatus:
 		s.status(frame)
 	case wire.TypeHistoryRead:
-		s.history(frame)
+		s.beside(frame, s.gateway.History)
+	case wire.TypeWorkRequest:
+		s.beside(frame, func(ctx context.Context, frame *wire.Frame) (*wire.Frame, string) {
+			return s.gateway.Work(ctx, frame), ""
+		})
 	}
 	return nil
 }
@@ -57,7 +61,7 @@ func (s *session) refuseMalformed(frame *wire.Frame) error {
 		s.refuse(frame, wire.RefusalInvalidReply)
 	case wire.TypePost:
 		s.refuse(frame, wire.RefusalInvalidPost)
-	case wire.TypeReact, wire.TypeHistoryRead:
+	case wire.TypeReact, wire.TypeHistoryRead, wire.TypeWorkRequest:
 		s.refuse(frame, wire.RefusalInvalidRequest)
 	case wire.TypeUsage: // It has no refusal, and zeros would pass for figures.
 	default:
@@ -77,6 +81,8 @@ func (s *session) refuse(request *wire.Frame, reason string) {
 		refusal.Type = wire.TypeReactRejected
 	case wire.TypeHistoryRead:
 		refusal.Type = wire.TypeHistoryRejected
+	case wire.TypeWorkRequest:
+		refusal.Type = wire.TypeWorkRejected
 	}
 	if answerable(refusal.OutboundID + refusal.PostID) {
 		s.send(refusal)
@@ -145,8 +151,8 @@ func (s *session) store(frame *wire.Frame, handle func(context.Context, *wire.Fr
 	return nil
 }
 
-// history reads beside the frames of running turns. A page can be large, so only a few are held at once.
-func (s *session) history(frame *wire.Frame) {
+// beside answers a tool's request beside the frames of running turns. An answer can be large, so only a few are held at once.
+func (s *session) beside(frame *wire.Frame, answer func(context.Context, *wire.Frame) (result *wire.Frame, refused string)) {
 	if !answerable(frame.OutboundID) {
 		return
 	}
@@ -157,7 +163,7 @@ func (s *session) history(frame *wire.Frame) {
 		return
 	}
 	s.readers.Go(func() {
-		result, refused := s.gateway.History(s.ctx, frame)
+		result, refused := answer(s.ctx, frame)
 		if refused != "" {
 			<-s.reading
 			s.refuse(frame, refused)

@@ -175,7 +175,7 @@ func (s *session) negotiate() error {
 		return s.incompatible()
 	}
 	capabilities = append(capabilities, wire.CapabilityTurnSilence, wire.CapabilityMachineStats, wire.CapabilityAgentUsage)
-	for _, optional := range []string{wire.CapabilityChannelHistory, wire.CapabilityInboundMedia, wire.CapabilityHoldfast} {
+	for _, optional := range []string{wire.CapabilityChannelHistory, wire.CapabilityAgentWork, wire.CapabilityInboundMedia, wire.CapabilityHoldfast} {
 		if slices.Contains(frame.OptionalCapabilities, optional) {
 			capabilities = append(capabilities, optional)
 		}

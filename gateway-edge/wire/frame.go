@@ -111,6 +111,8 @@ type Frame struct {
 	Conversation *Conversation `json:"conversation,omitzero"`
 	Messages     []PastMessage `json:"messages,omitzero"` // Only nil is left out.
 	HasMore      *bool         `json:"has_more,omitzero"`
+
+	*Work
 }
 
 // File is one file of a delivered message.
@@ -199,6 +201,9 @@ var fieldsOf = map[string]string{
 	TypeHistoryRead:          "outbound_id channel_id agent_id event_id query before limit",
 	TypeHistoryResult:        "outbound_id conversation messages has_more before query",
 	TypeHistoryRejected:      "outbound_id reason",
+	TypeWorkRequest:          "outbound_id channel_id agent_id event_id tool action args",
+	TypeWorkResult:           "outbound_id task tasks task_id message_id event events response start end project projects truncated",
+	TypeWorkRejected:         "outbound_id reason detail",
 }
 
 // Decode reads a frame and ignores unknown fields. With [ErrBadField] it still gives the frame's

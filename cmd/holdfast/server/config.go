@@ -69,6 +69,8 @@ func (c Config) check() error {
 		return errors.New("--ack-timeout, --reply-timeout and --offers must be above zero")
 	case settings.FileBytesMax < 1:
 		return errors.New("--file-mb-max must be above zero")
+	case settings.SchedulesMax < 0:
+		return errors.New("--schedules-max must not be negative")
 	case settings.CloseGrace < 0:
 		return errors.New("--close-grace must not be negative")
 	case !semver.IsValid("v" + settings.PluginFloor):

@@ -64,6 +64,10 @@ func (n *Node) open(ctx context.Context, config Config) error {
 		return err
 	}
 	n.onClose(uploads.Close)
+	wordings, err := streams.OpenWordings(ctx, store)
+	if err != nil {
+		return err
+	}
 
 	broker, err := push.Start(log)
 	if err != nil {
@@ -83,7 +87,7 @@ func (n *Node) open(ctx context.Context, config Config) error {
 	store.Journal.ObserveCommits(figures.Committed)
 	n.service = service.New(service.Config{
 		Settings: config.Settings, Model: model, Epoch: store.Epoch, SetupToken: config.SetupToken, PublicURL: config.PublicURL, Log: log,
-		Runtime: n.actors, Journal: store.Journal, Files: uploads, Metrics: figures, TokensRevoked: broker.Recheck, SSOName: config.SSO.DisplayName(),
+		Runtime: n.actors, Journal: store.Journal, Files: uploads, Wordings: wordings, Metrics: figures, TokensRevoked: broker.Recheck, SSOName: config.SSO.DisplayName(),
 	})
 	n.onClose(n.service.Close)
 	api.MountOperator(n.Operator, n.service, config.PublicURL, log)

@@ -7,6 +7,7 @@
 package journalv1
 
 import (
+	v1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -21,9 +22,100 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type ErrandKind int32
+
+const (
+	ErrandKind_ERRAND_KIND_UNSPECIFIED       ErrandKind = 0
+	ErrandKind_ERRAND_KIND_SCHEDULED_MESSAGE ErrandKind = 1
+	ErrandKind_ERRAND_KIND_EVENT_INVITATION  ErrandKind = 2
+	ErrandKind_ERRAND_KIND_EVENT_REMINDER    ErrandKind = 3
+	ErrandKind_ERRAND_KIND_TASK_ASSIGNMENT   ErrandKind = 4
+	ErrandKind_ERRAND_KIND_TASK_REMINDER     ErrandKind = 5
+	ErrandKind_ERRAND_KIND_TASK_OVERDUE      ErrandKind = 6
+	ErrandKind_ERRAND_KIND_TASK_RUN          ErrandKind = 7
+)
+
+// Enum value maps for ErrandKind.
+var (
+	ErrandKind_name = map[int32]string{
+		0: "ERRAND_KIND_UNSPECIFIED",
+		1: "ERRAND_KIND_SCHEDULED_MESSAGE",
+		2: "ERRAND_KIND_EVENT_INVITATION",
+		3: "ERRAND_KIND_EVENT_REMINDER",
+		4: "ERRAND_KIND_TASK_ASSIGNMENT",
+		5: "ERRAND_KIND_TASK_REMINDER",
+		6: "ERRAND_KIND_TASK_OVERDUE",
+		7: "ERRAND_KIND_TASK_RUN",
+	}
+	ErrandKind_value = map[string]int32{
+		"ERRAND_KIND_UNSPECIFIED":       0,
+		"ERRAND_KIND_SCHEDULED_MESSAGE": 1,
+		"ERRAND_KIND_EVENT_INVITATION":  2,
+		"ERRAND_KIND_EVENT_REMINDER":    3,
+		"ERRAND_KIND_TASK_ASSIGNMENT":   4,
+		"ERRAND_KIND_TASK_REMINDER":     5,
+		"ERRAND_KIND_TASK_OVERDUE":      6,
+		"ERRAND_KIND_TASK_RUN":          7,
+	}
+)
+
+func (x ErrandKind) Enum() *ErrandKind {
+	p := new(ErrandKind)
+	*p = x
+	return p
+}
+
+func (x ErrandKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ErrandKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_holdfast_journal_v1_automation_proto_enumTypes[0].Descriptor()
+}
+
+func (ErrandKind) Type() protoreflect.EnumType {
+	return &file_holdfast_journal_v1_automation_proto_enumTypes[0]
+}
+
+func (x ErrandKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ErrandKind.Descriptor instead.
+func (ErrandKind) EnumDescriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{0}
+}
+
 // A fact about an automation.
 type AutomationEvent struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Body:
+	//
+	//	*AutomationEvent_Revised
+	//	*AutomationEvent_Deleted
+	//	*AutomationEvent_ErrandAdded
+	//	*AutomationEvent_ErrandsStarted
+	//	*AutomationEvent_ErrandFailed
+	//	*AutomationEvent_ErrandEnded
+	//	*AutomationEvent_ErrandsCalledOff
+	//	*AutomationEvent_Reminded
+	//	*AutomationEvent_ScheduleCreated
+	//	*AutomationEvent_ScheduleStatusChanged
+	//	*AutomationEvent_NextRunSet
+	//	*AutomationEvent_ScheduleRan
+	//	*AutomationEvent_TemplateCreated
+	//	*AutomationEvent_EventCreated
+	//	*AutomationEvent_EventPlanned
+	//	*AutomationEvent_EventAnswered
+	//	*AutomationEvent_EventCancelled
+	//	*AutomationEvent_RemindersPassed
+	//	*AutomationEvent_TaskCreated
+	//	*AutomationEvent_TaskPlanned
+	//	*AutomationEvent_TaskThreadStarted
+	//	*AutomationEvent_TaskRunChanged
+	//	*AutomationEvent_Notified
+	//	*AutomationEvent_NotificationsRead
+	Body          isAutomationEvent_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -58,9 +150,386 @@ func (*AutomationEvent) Descriptor() ([]byte, []int) {
 	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *AutomationEvent) GetBody() isAutomationEvent_Body {
+	if x != nil {
+		return x.Body
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetRevised() *WorkRevised {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_Revised); ok {
+			return x.Revised
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetDeleted() *WorkDeleted {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_Deleted); ok {
+			return x.Deleted
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetErrandAdded() *Errand {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_ErrandAdded); ok {
+			return x.ErrandAdded
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetErrandsStarted() *ErrandsStarted {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_ErrandsStarted); ok {
+			return x.ErrandsStarted
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetErrandFailed() *ErrandFailed {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_ErrandFailed); ok {
+			return x.ErrandFailed
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetErrandEnded() *ErrandEnded {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_ErrandEnded); ok {
+			return x.ErrandEnded
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetErrandsCalledOff() *ErrandsCalledOff {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_ErrandsCalledOff); ok {
+			return x.ErrandsCalledOff
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetReminded() *Reminded {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_Reminded); ok {
+			return x.Reminded
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetScheduleCreated() *Schedule {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_ScheduleCreated); ok {
+			return x.ScheduleCreated
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetScheduleStatusChanged() *ScheduleStatusChanged {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_ScheduleStatusChanged); ok {
+			return x.ScheduleStatusChanged
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetNextRunSet() *NextRunSet {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_NextRunSet); ok {
+			return x.NextRunSet
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetScheduleRan() *v1.ScheduleRun {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_ScheduleRan); ok {
+			return x.ScheduleRan
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetTemplateCreated() *Template {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_TemplateCreated); ok {
+			return x.TemplateCreated
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetEventCreated() *CalendarEvent {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_EventCreated); ok {
+			return x.EventCreated
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetEventPlanned() *EventPlan {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_EventPlanned); ok {
+			return x.EventPlanned
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetEventAnswered() *EventAnswered {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_EventAnswered); ok {
+			return x.EventAnswered
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetEventCancelled() *EventCancelled {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_EventCancelled); ok {
+			return x.EventCancelled
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetRemindersPassed() *RemindersPassed {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_RemindersPassed); ok {
+			return x.RemindersPassed
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetTaskCreated() *Task {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_TaskCreated); ok {
+			return x.TaskCreated
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetTaskPlanned() *TaskPlan {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_TaskPlanned); ok {
+			return x.TaskPlanned
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetTaskThreadStarted() *TaskThread {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_TaskThreadStarted); ok {
+			return x.TaskThreadStarted
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetTaskRunChanged() *TaskRun {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_TaskRunChanged); ok {
+			return x.TaskRunChanged
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetNotified() *v1.Notification {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_Notified); ok {
+			return x.Notified
+		}
+	}
+	return nil
+}
+
+func (x *AutomationEvent) GetNotificationsRead() *NotificationsRead {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationEvent_NotificationsRead); ok {
+			return x.NotificationsRead
+		}
+	}
+	return nil
+}
+
+type isAutomationEvent_Body interface {
+	isAutomationEvent_Body()
+}
+
+type AutomationEvent_Revised struct {
+	Revised *WorkRevised `protobuf:"bytes,1,opt,name=revised,proto3,oneof"`
+}
+
+type AutomationEvent_Deleted struct {
+	Deleted *WorkDeleted `protobuf:"bytes,2,opt,name=deleted,proto3,oneof"`
+}
+
+type AutomationEvent_ErrandAdded struct {
+	ErrandAdded *Errand `protobuf:"bytes,3,opt,name=errand_added,json=errandAdded,proto3,oneof"`
+}
+
+type AutomationEvent_ErrandsStarted struct {
+	ErrandsStarted *ErrandsStarted `protobuf:"bytes,4,opt,name=errands_started,json=errandsStarted,proto3,oneof"`
+}
+
+type AutomationEvent_ErrandFailed struct {
+	ErrandFailed *ErrandFailed `protobuf:"bytes,5,opt,name=errand_failed,json=errandFailed,proto3,oneof"`
+}
+
+type AutomationEvent_ErrandEnded struct {
+	ErrandEnded *ErrandEnded `protobuf:"bytes,6,opt,name=errand_ended,json=errandEnded,proto3,oneof"`
+}
+
+type AutomationEvent_ErrandsCalledOff struct {
+	ErrandsCalledOff *ErrandsCalledOff `protobuf:"bytes,7,opt,name=errands_called_off,json=errandsCalledOff,proto3,oneof"`
+}
+
+type AutomationEvent_Reminded struct {
+	Reminded *Reminded `protobuf:"bytes,8,opt,name=reminded,proto3,oneof"`
+}
+
+type AutomationEvent_ScheduleCreated struct {
+	ScheduleCreated *Schedule `protobuf:"bytes,10,opt,name=schedule_created,json=scheduleCreated,proto3,oneof"`
+}
+
+type AutomationEvent_ScheduleStatusChanged struct {
+	ScheduleStatusChanged *ScheduleStatusChanged `protobuf:"bytes,11,opt,name=schedule_status_changed,json=scheduleStatusChanged,proto3,oneof"`
+}
+
+type AutomationEvent_NextRunSet struct {
+	NextRunSet *NextRunSet `protobuf:"bytes,12,opt,name=next_run_set,json=nextRunSet,proto3,oneof"`
+}
+
+type AutomationEvent_ScheduleRan struct {
+	ScheduleRan *v1.ScheduleRun `protobuf:"bytes,13,opt,name=schedule_ran,json=scheduleRan,proto3,oneof"`
+}
+
+type AutomationEvent_TemplateCreated struct {
+	TemplateCreated *Template `protobuf:"bytes,14,opt,name=template_created,json=templateCreated,proto3,oneof"`
+}
+
+type AutomationEvent_EventCreated struct {
+	EventCreated *CalendarEvent `protobuf:"bytes,20,opt,name=event_created,json=eventCreated,proto3,oneof"`
+}
+
+type AutomationEvent_EventPlanned struct {
+	EventPlanned *EventPlan `protobuf:"bytes,21,opt,name=event_planned,json=eventPlanned,proto3,oneof"`
+}
+
+type AutomationEvent_EventAnswered struct {
+	EventAnswered *EventAnswered `protobuf:"bytes,22,opt,name=event_answered,json=eventAnswered,proto3,oneof"`
+}
+
+type AutomationEvent_EventCancelled struct {
+	EventCancelled *EventCancelled `protobuf:"bytes,23,opt,name=event_cancelled,json=eventCancelled,proto3,oneof"`
+}
+
+type AutomationEvent_RemindersPassed struct {
+	RemindersPassed *RemindersPassed `protobuf:"bytes,24,opt,name=reminders_passed,json=remindersPassed,proto3,oneof"`
+}
+
+type AutomationEvent_TaskCreated struct {
+	TaskCreated *Task `protobuf:"bytes,30,opt,name=task_created,json=taskCreated,proto3,oneof"`
+}
+
+type AutomationEvent_TaskPlanned struct {
+	TaskPlanned *TaskPlan `protobuf:"bytes,31,opt,name=task_planned,json=taskPlanned,proto3,oneof"`
+}
+
+type AutomationEvent_TaskThreadStarted struct {
+	TaskThreadStarted *TaskThread `protobuf:"bytes,32,opt,name=task_thread_started,json=taskThreadStarted,proto3,oneof"`
+}
+
+type AutomationEvent_TaskRunChanged struct {
+	TaskRunChanged *TaskRun `protobuf:"bytes,33,opt,name=task_run_changed,json=taskRunChanged,proto3,oneof"`
+}
+
+type AutomationEvent_Notified struct {
+	Notified *v1.Notification `protobuf:"bytes,40,opt,name=notified,proto3,oneof"`
+}
+
+type AutomationEvent_NotificationsRead struct {
+	NotificationsRead *NotificationsRead `protobuf:"bytes,41,opt,name=notifications_read,json=notificationsRead,proto3,oneof"`
+}
+
+func (*AutomationEvent_Revised) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_Deleted) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_ErrandAdded) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_ErrandsStarted) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_ErrandFailed) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_ErrandEnded) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_ErrandsCalledOff) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_Reminded) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_ScheduleCreated) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_ScheduleStatusChanged) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_NextRunSet) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_ScheduleRan) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_TemplateCreated) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_EventCreated) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_EventPlanned) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_EventAnswered) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_EventCancelled) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_RemindersPassed) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_TaskCreated) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_TaskPlanned) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_TaskThreadStarted) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_TaskRunChanged) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_Notified) isAutomationEvent_Body() {}
+
+func (*AutomationEvent_NotificationsRead) isAutomationEvent_Body() {}
+
 // What an actor owes to another on behalf of an automation.
 type AutomationHandoff struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Body:
+	//
+	//	*AutomationHandoff_Notify
+	//	*AutomationHandoff_FinishTask
+	//	*AutomationHandoff_EndRun
+	Body          isAutomationHandoff_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -95,13 +564,1992 @@ func (*AutomationHandoff) Descriptor() ([]byte, []int) {
 	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{1}
 }
 
+func (x *AutomationHandoff) GetBody() isAutomationHandoff_Body {
+	if x != nil {
+		return x.Body
+	}
+	return nil
+}
+
+func (x *AutomationHandoff) GetNotify() *v1.Notification {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationHandoff_Notify); ok {
+			return x.Notify
+		}
+	}
+	return nil
+}
+
+func (x *AutomationHandoff) GetFinishTask() *TaskFinished {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationHandoff_FinishTask); ok {
+			return x.FinishTask
+		}
+	}
+	return nil
+}
+
+func (x *AutomationHandoff) GetEndRun() *RunTurnEnded {
+	if x != nil {
+		if x, ok := x.Body.(*AutomationHandoff_EndRun); ok {
+			return x.EndRun
+		}
+	}
+	return nil
+}
+
+type isAutomationHandoff_Body interface {
+	isAutomationHandoff_Body()
+}
+
+type AutomationHandoff_Notify struct {
+	Notify *v1.Notification `protobuf:"bytes,1,opt,name=notify,proto3,oneof"`
+}
+
+type AutomationHandoff_FinishTask struct {
+	FinishTask *TaskFinished `protobuf:"bytes,2,opt,name=finish_task,json=finishTask,proto3,oneof"`
+}
+
+type AutomationHandoff_EndRun struct {
+	EndRun *RunTurnEnded `protobuf:"bytes,3,opt,name=end_run,json=endRun,proto3,oneof"`
+}
+
+func (*AutomationHandoff_Notify) isAutomationHandoff_Body() {}
+
+func (*AutomationHandoff_FinishTask) isAutomationHandoff_Body() {}
+
+func (*AutomationHandoff_EndRun) isAutomationHandoff_Body() {}
+
+// What people wrote for a schedule, template, event or task. It is stored apart, on
+// wording.<organization>.<id>, so that it can be erased, and no event or state holds any of it.
+type Wording struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Or a template's name.
+	Title string `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
+	// Or a description, or notes.
+	Text          string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	Location      string `protobuf:"bytes,3,opt,name=location,proto3" json:"location,omitempty"`
+	MeetingLink   string `protobuf:"bytes,4,opt,name=meeting_link,json=meetingLink,proto3" json:"meeting_link,omitempty"`
+	Category      string `protobuf:"bytes,5,opt,name=category,proto3" json:"category,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Wording) Reset() {
+	*x = Wording{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Wording) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Wording) ProtoMessage() {}
+
+func (x *Wording) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Wording.ProtoReflect.Descriptor instead.
+func (*Wording) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Wording) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Wording) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Wording) GetLocation() string {
+	if x != nil {
+		return x.Location
+	}
+	return ""
+}
+
+func (x *Wording) GetMeetingLink() string {
+	if x != nil {
+		return x.MeetingLink
+	}
+	return ""
+}
+
+func (x *Wording) GetCategory() string {
+	if x != nil {
+		return x.Category
+	}
+	return ""
+}
+
+// What schedules, templates, events and tasks have in common.
+type Work struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	OrganizationId string                 `protobuf:"bytes,1,opt,name=organization_id,json=organizationId,proto3" json:"organization_id,omitempty"`
+	Id             string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	CreatorId      string                 `protobuf:"bytes,3,opt,name=creator_id,json=creatorId,proto3" json:"creator_id,omitempty"`
+	// The agent that made it for its creator.
+	ByAgentId      string `protobuf:"bytes,4,opt,name=by_agent_id,json=byAgentId,proto3" json:"by_agent_id,omitempty"`
+	CreatedMs      int64  `protobuf:"varint,5,opt,name=created_ms,json=createdMs,proto3" json:"created_ms,omitempty"`
+	ConversationId string `protobuf:"bytes,6,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	ProjectId      string `protobuf:"bytes,7,opt,name=project_id,json=projectId,proto3" json:"project_id,omitempty"`
+	// Where its wording is.
+	WordingSequence uint64 `protobuf:"varint,8,opt,name=wording_sequence,json=wordingSequence,proto3" json:"wording_sequence,omitempty"`
+	// Rises with each change that people make.
+	Revision uint64 `protobuf:"varint,9,opt,name=revision,proto3" json:"revision,omitempty"`
+	Deleted  bool   `protobuf:"varint,10,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	// The messages that it has yet to post, oldest first.
+	Errands          []*Errand `protobuf:"bytes,11,rep,name=errands,proto3" json:"errands,omitempty"`
+	LastErrandNumber uint64    `protobuf:"varint,12,opt,name=last_errand_number,json=lastErrandNumber,proto3" json:"last_errand_number,omitempty"`
+	// The latest reminders that were handled.
+	Reminded      []*Reminded `protobuf:"bytes,13,rep,name=reminded,proto3" json:"reminded,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Work) Reset() {
+	*x = Work{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Work) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Work) ProtoMessage() {}
+
+func (x *Work) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Work.ProtoReflect.Descriptor instead.
+func (*Work) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Work) GetOrganizationId() string {
+	if x != nil {
+		return x.OrganizationId
+	}
+	return ""
+}
+
+func (x *Work) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Work) GetCreatorId() string {
+	if x != nil {
+		return x.CreatorId
+	}
+	return ""
+}
+
+func (x *Work) GetByAgentId() string {
+	if x != nil {
+		return x.ByAgentId
+	}
+	return ""
+}
+
+func (x *Work) GetCreatedMs() int64 {
+	if x != nil {
+		return x.CreatedMs
+	}
+	return 0
+}
+
+func (x *Work) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
+	}
+	return ""
+}
+
+func (x *Work) GetProjectId() string {
+	if x != nil {
+		return x.ProjectId
+	}
+	return ""
+}
+
+func (x *Work) GetWordingSequence() uint64 {
+	if x != nil {
+		return x.WordingSequence
+	}
+	return 0
+}
+
+func (x *Work) GetRevision() uint64 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *Work) GetDeleted() bool {
+	if x != nil {
+		return x.Deleted
+	}
+	return false
+}
+
+func (x *Work) GetErrands() []*Errand {
+	if x != nil {
+		return x.Errands
+	}
+	return nil
+}
+
+func (x *Work) GetLastErrandNumber() uint64 {
+	if x != nil {
+		return x.LastErrandNumber
+	}
+	return 0
+}
+
+func (x *Work) GetReminded() []*Reminded {
+	if x != nil {
+		return x.Reminded
+	}
+	return nil
+}
+
+type WorkRevised struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	WordingSequence uint64                 `protobuf:"varint,1,opt,name=wording_sequence,json=wordingSequence,proto3" json:"wording_sequence,omitempty"`
+	ById            string                 `protobuf:"bytes,2,opt,name=by_id,json=byId,proto3" json:"by_id,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *WorkRevised) Reset() {
+	*x = WorkRevised{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WorkRevised) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WorkRevised) ProtoMessage() {}
+
+func (x *WorkRevised) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WorkRevised.ProtoReflect.Descriptor instead.
+func (*WorkRevised) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *WorkRevised) GetWordingSequence() uint64 {
+	if x != nil {
+		return x.WordingSequence
+	}
+	return 0
+}
+
+func (x *WorkRevised) GetById() string {
+	if x != nil {
+		return x.ById
+	}
+	return ""
+}
+
+type WorkDeleted struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty if it went with its creator's account.
+	ById          string `protobuf:"bytes,1,opt,name=by_id,json=byId,proto3" json:"by_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WorkDeleted) Reset() {
+	*x = WorkDeleted{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WorkDeleted) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WorkDeleted) ProtoMessage() {}
+
+func (x *WorkDeleted) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WorkDeleted.ProtoReflect.Descriptor instead.
+func (*WorkDeleted) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *WorkDeleted) GetById() string {
+	if x != nil {
+		return x.ById
+	}
+	return ""
+}
+
+// A message to post in a person's name.
+type Errand struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Number uint64                 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	Kind   ErrandKind             `protobuf:"varint,2,opt,name=kind,proto3,enum=holdfast.journal.v1.ErrandKind" json:"kind,omitempty"`
+	// Fixed by the occurrence, so that every attempt leads to one message.
+	ClientMessageId string `protobuf:"bytes,3,opt,name=client_message_id,json=clientMessageId,proto3" json:"client_message_id,omitempty"`
+	SenderId        string `protobuf:"bytes,4,opt,name=sender_id,json=senderId,proto3" json:"sender_id,omitempty"`
+	// Whom it is for, unless it is a schedule's.
+	RecipientId string `protobuf:"bytes,5,opt,name=recipient_id,json=recipientId,proto3" json:"recipient_id,omitempty"`
+	// The start, due time or scheduled time.
+	AboutMs int64 `protobuf:"varint,6,opt,name=about_ms,json=aboutMs,proto3" json:"about_ms,omitempty"`
+	// After this, or once it is called off, an attempt only finds out whether an earlier one posted it.
+	ExpiresMs int64        `protobuf:"varint,7,opt,name=expires_ms,json=expiresMs,proto3" json:"expires_ms,omitempty"`
+	CalledOff v1.RunReason `protobuf:"varint,8,opt,name=called_off,json=calledOff,proto3,enum=holdfast.v1.RunReason" json:"called_off,omitempty"`
+	Failures  int32        `protobuf:"varint,9,opt,name=failures,proto3" json:"failures,omitempty"`
+	// When to start another attempt. Not set before the first.
+	RetryMs       int64 `protobuf:"varint,10,opt,name=retry_ms,json=retryMs,proto3" json:"retry_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Errand) Reset() {
+	*x = Errand{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Errand) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Errand) ProtoMessage() {}
+
+func (x *Errand) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Errand.ProtoReflect.Descriptor instead.
+func (*Errand) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Errand) GetNumber() uint64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *Errand) GetKind() ErrandKind {
+	if x != nil {
+		return x.Kind
+	}
+	return ErrandKind_ERRAND_KIND_UNSPECIFIED
+}
+
+func (x *Errand) GetClientMessageId() string {
+	if x != nil {
+		return x.ClientMessageId
+	}
+	return ""
+}
+
+func (x *Errand) GetSenderId() string {
+	if x != nil {
+		return x.SenderId
+	}
+	return ""
+}
+
+func (x *Errand) GetRecipientId() string {
+	if x != nil {
+		return x.RecipientId
+	}
+	return ""
+}
+
+func (x *Errand) GetAboutMs() int64 {
+	if x != nil {
+		return x.AboutMs
+	}
+	return 0
+}
+
+func (x *Errand) GetExpiresMs() int64 {
+	if x != nil {
+		return x.ExpiresMs
+	}
+	return 0
+}
+
+func (x *Errand) GetCalledOff() v1.RunReason {
+	if x != nil {
+		return x.CalledOff
+	}
+	return v1.RunReason(0)
+}
+
+func (x *Errand) GetFailures() int32 {
+	if x != nil {
+		return x.Failures
+	}
+	return 0
+}
+
+func (x *Errand) GetRetryMs() int64 {
+	if x != nil {
+		return x.RetryMs
+	}
+	return 0
+}
+
+type ErrandsStarted struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Numbers       []uint64               `protobuf:"varint,1,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ErrandsStarted) Reset() {
+	*x = ErrandsStarted{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ErrandsStarted) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ErrandsStarted) ProtoMessage() {}
+
+func (x *ErrandsStarted) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ErrandsStarted.ProtoReflect.Descriptor instead.
+func (*ErrandsStarted) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ErrandsStarted) GetNumbers() []uint64 {
+	if x != nil {
+		return x.Numbers
+	}
+	return nil
+}
+
+type ErrandFailed struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Number        uint64                 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ErrandFailed) Reset() {
+	*x = ErrandFailed{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ErrandFailed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ErrandFailed) ProtoMessage() {}
+
+func (x *ErrandFailed) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ErrandFailed.ProtoReflect.Descriptor instead.
+func (*ErrandFailed) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ErrandFailed) GetNumber() uint64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+type ErrandEnded struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Number uint64                 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	// Either its message, or why there is none.
+	MessageId     string       `protobuf:"bytes,2,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	Reason        v1.RunReason `protobuf:"varint,3,opt,name=reason,proto3,enum=holdfast.v1.RunReason" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ErrandEnded) Reset() {
+	*x = ErrandEnded{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ErrandEnded) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ErrandEnded) ProtoMessage() {}
+
+func (x *ErrandEnded) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ErrandEnded.ProtoReflect.Descriptor instead.
+func (*ErrandEnded) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ErrandEnded) GetNumber() uint64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *ErrandEnded) GetMessageId() string {
+	if x != nil {
+		return x.MessageId
+	}
+	return ""
+}
+
+func (x *ErrandEnded) GetReason() v1.RunReason {
+	if x != nil {
+		return x.Reason
+	}
+	return v1.RunReason(0)
+}
+
+type ErrandsCalledOff struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Reason        v1.RunReason           `protobuf:"varint,1,opt,name=reason,proto3,enum=holdfast.v1.RunReason" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ErrandsCalledOff) Reset() {
+	*x = ErrandsCalledOff{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ErrandsCalledOff) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ErrandsCalledOff) ProtoMessage() {}
+
+func (x *ErrandsCalledOff) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ErrandsCalledOff.ProtoReflect.Descriptor instead.
+func (*ErrandsCalledOff) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ErrandsCalledOff) GetReason() v1.RunReason {
+	if x != nil {
+		return x.Reason
+	}
+	return v1.RunReason(0)
+}
+
+// A reminder's fire-once key.
+type Reminded struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	AboutMs int64                  `protobuf:"varint,1,opt,name=about_ms,json=aboutMs,proto3" json:"about_ms,omitempty"`
+	// Before that time. An overdue notice has -1.
+	Minutes       int32 `protobuf:"varint,2,opt,name=minutes,proto3" json:"minutes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reminded) Reset() {
+	*x = Reminded{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reminded) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reminded) ProtoMessage() {}
+
+func (x *Reminded) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reminded.ProtoReflect.Descriptor instead.
+func (*Reminded) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Reminded) GetAboutMs() int64 {
+	if x != nil {
+		return x.AboutMs
+	}
+	return 0
+}
+
+func (x *Reminded) GetMinutes() int32 {
+	if x != nil {
+		return x.Minutes
+	}
+	return 0
+}
+
+// The state of a schedule actor.
+type Schedule struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Work       *Work                  `protobuf:"bytes,1,opt,name=work,proto3" json:"work,omitempty"`
+	TemplateId string                 `protobuf:"bytes,2,opt,name=template_id,json=templateId,proto3" json:"template_id,omitempty"`
+	// A local time in time_zone, or an instant.
+	Start           string            `protobuf:"bytes,3,opt,name=start,proto3" json:"start,omitempty"`
+	TimeZone        string            `protobuf:"bytes,4,opt,name=time_zone,json=timeZone,proto3" json:"time_zone,omitempty"`
+	IntervalMinutes int32             `protobuf:"varint,5,opt,name=interval_minutes,json=intervalMinutes,proto3" json:"interval_minutes,omitempty"`
+	Repeat          *v1.Repeat        `protobuf:"bytes,6,opt,name=repeat,proto3" json:"repeat,omitempty"`
+	Status          v1.ScheduleStatus `protobuf:"varint,7,opt,name=status,proto3,enum=holdfast.v1.ScheduleStatus" json:"status,omitempty"`
+	StopReason      v1.RunReason      `protobuf:"varint,8,opt,name=stop_reason,json=stopReason,proto3,enum=holdfast.v1.RunReason" json:"stop_reason,omitempty"`
+	// The first time that has been neither run nor passed over.
+	NextMs int64 `protobuf:"varint,9,opt,name=next_ms,json=nextMs,proto3" json:"next_ms,omitempty"`
+	Posted int32 `protobuf:"varint,10,opt,name=posted,proto3" json:"posted,omitempty"`
+	// The latest, oldest first.
+	Runs          []*v1.ScheduleRun `protobuf:"bytes,11,rep,name=runs,proto3" json:"runs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Schedule) Reset() {
+	*x = Schedule{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Schedule) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Schedule) ProtoMessage() {}
+
+func (x *Schedule) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Schedule.ProtoReflect.Descriptor instead.
+func (*Schedule) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Schedule) GetWork() *Work {
+	if x != nil {
+		return x.Work
+	}
+	return nil
+}
+
+func (x *Schedule) GetTemplateId() string {
+	if x != nil {
+		return x.TemplateId
+	}
+	return ""
+}
+
+func (x *Schedule) GetStart() string {
+	if x != nil {
+		return x.Start
+	}
+	return ""
+}
+
+func (x *Schedule) GetTimeZone() string {
+	if x != nil {
+		return x.TimeZone
+	}
+	return ""
+}
+
+func (x *Schedule) GetIntervalMinutes() int32 {
+	if x != nil {
+		return x.IntervalMinutes
+	}
+	return 0
+}
+
+func (x *Schedule) GetRepeat() *v1.Repeat {
+	if x != nil {
+		return x.Repeat
+	}
+	return nil
+}
+
+func (x *Schedule) GetStatus() v1.ScheduleStatus {
+	if x != nil {
+		return x.Status
+	}
+	return v1.ScheduleStatus(0)
+}
+
+func (x *Schedule) GetStopReason() v1.RunReason {
+	if x != nil {
+		return x.StopReason
+	}
+	return v1.RunReason(0)
+}
+
+func (x *Schedule) GetNextMs() int64 {
+	if x != nil {
+		return x.NextMs
+	}
+	return 0
+}
+
+func (x *Schedule) GetPosted() int32 {
+	if x != nil {
+		return x.Posted
+	}
+	return 0
+}
+
+func (x *Schedule) GetRuns() []*v1.ScheduleRun {
+	if x != nil {
+		return x.Runs
+	}
+	return nil
+}
+
+type ScheduleStatusChanged struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Status v1.ScheduleStatus      `protobuf:"varint,1,opt,name=status,proto3,enum=holdfast.v1.ScheduleStatus" json:"status,omitempty"`
+	Reason v1.RunReason           `protobuf:"varint,2,opt,name=reason,proto3,enum=holdfast.v1.RunReason" json:"reason,omitempty"`
+	// Whoever makes it active is from then on its creator.
+	ById          string `protobuf:"bytes,3,opt,name=by_id,json=byId,proto3" json:"by_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ScheduleStatusChanged) Reset() {
+	*x = ScheduleStatusChanged{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ScheduleStatusChanged) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ScheduleStatusChanged) ProtoMessage() {}
+
+func (x *ScheduleStatusChanged) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ScheduleStatusChanged.ProtoReflect.Descriptor instead.
+func (*ScheduleStatusChanged) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ScheduleStatusChanged) GetStatus() v1.ScheduleStatus {
+	if x != nil {
+		return x.Status
+	}
+	return v1.ScheduleStatus(0)
+}
+
+func (x *ScheduleStatusChanged) GetReason() v1.RunReason {
+	if x != nil {
+		return x.Reason
+	}
+	return v1.RunReason(0)
+}
+
+func (x *ScheduleStatusChanged) GetById() string {
+	if x != nil {
+		return x.ById
+	}
+	return ""
+}
+
+type NextRunSet struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	NextMs        int64                  `protobuf:"varint,1,opt,name=next_ms,json=nextMs,proto3" json:"next_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NextRunSet) Reset() {
+	*x = NextRunSet{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NextRunSet) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NextRunSet) ProtoMessage() {}
+
+func (x *NextRunSet) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NextRunSet.ProtoReflect.Descriptor instead.
+func (*NextRunSet) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *NextRunSet) GetNextMs() int64 {
+	if x != nil {
+		return x.NextMs
+	}
+	return 0
+}
+
+// The state of a template actor.
+type Template struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Work          *Work                  `protobuf:"bytes,1,opt,name=work,proto3" json:"work,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Template) Reset() {
+	*x = Template{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Template) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Template) ProtoMessage() {}
+
+func (x *Template) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Template.ProtoReflect.Descriptor instead.
+func (*Template) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Template) GetWork() *Work {
+	if x != nil {
+		return x.Work
+	}
+	return nil
+}
+
+// The state of an event actor.
+type CalendarEvent struct {
+	state     protoimpl.MessageState      `protogen:"open.v1"`
+	Work      *Work                       `protobuf:"bytes,1,opt,name=work,proto3" json:"work,omitempty"`
+	Plan      *EventPlan                  `protobuf:"bytes,2,opt,name=plan,proto3" json:"plan,omitempty"`
+	Responses map[string]v1.EventResponse `protobuf:"bytes,3,rep,name=responses,proto3" json:"responses,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value,enum=holdfast.v1.EventResponse"`
+	Cancelled bool                        `protobuf:"varint,4,opt,name=cancelled,proto3" json:"cancelled,omitempty"`
+	// The starts of single occurrences that are cancelled.
+	CancelledMs []int64 `protobuf:"varint,5,rep,packed,name=cancelled_ms,json=cancelledMs,proto3" json:"cancelled_ms,omitempty"`
+	// Every reminder that came due until then has been handled, except perhaps for the next occurrence.
+	RemindedThroughMs int64 `protobuf:"varint,6,opt,name=reminded_through_ms,json=remindedThroughMs,proto3" json:"reminded_through_ms,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *CalendarEvent) Reset() {
+	*x = CalendarEvent{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CalendarEvent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CalendarEvent) ProtoMessage() {}
+
+func (x *CalendarEvent) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CalendarEvent.ProtoReflect.Descriptor instead.
+func (*CalendarEvent) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *CalendarEvent) GetWork() *Work {
+	if x != nil {
+		return x.Work
+	}
+	return nil
+}
+
+func (x *CalendarEvent) GetPlan() *EventPlan {
+	if x != nil {
+		return x.Plan
+	}
+	return nil
+}
+
+func (x *CalendarEvent) GetResponses() map[string]v1.EventResponse {
+	if x != nil {
+		return x.Responses
+	}
+	return nil
+}
+
+func (x *CalendarEvent) GetCancelled() bool {
+	if x != nil {
+		return x.Cancelled
+	}
+	return false
+}
+
+func (x *CalendarEvent) GetCancelledMs() []int64 {
+	if x != nil {
+		return x.CancelledMs
+	}
+	return nil
+}
+
+func (x *CalendarEvent) GetRemindedThroughMs() int64 {
+	if x != nil {
+		return x.RemindedThroughMs
+	}
+	return 0
+}
+
+type EventPlan struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Without what is in its wording.
+	Details *v1.EventDetails `protobuf:"bytes,1,opt,name=details,proto3" json:"details,omitempty"`
+	// By agent id.
+	InviterIds map[string]string `protobuf:"bytes,2,rep,name=inviter_ids,json=inviterIds,proto3" json:"inviter_ids,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// When its times or reminders were last set.
+	TimedMs       int64 `protobuf:"varint,3,opt,name=timed_ms,json=timedMs,proto3" json:"timed_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EventPlan) Reset() {
+	*x = EventPlan{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EventPlan) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EventPlan) ProtoMessage() {}
+
+func (x *EventPlan) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EventPlan.ProtoReflect.Descriptor instead.
+func (*EventPlan) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *EventPlan) GetDetails() *v1.EventDetails {
+	if x != nil {
+		return x.Details
+	}
+	return nil
+}
+
+func (x *EventPlan) GetInviterIds() map[string]string {
+	if x != nil {
+		return x.InviterIds
+	}
+	return nil
+}
+
+func (x *EventPlan) GetTimedMs() int64 {
+	if x != nil {
+		return x.TimedMs
+	}
+	return 0
+}
+
+type EventAnswered struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	UserId        string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	Response      v1.EventResponse       `protobuf:"varint,2,opt,name=response,proto3,enum=holdfast.v1.EventResponse" json:"response,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EventAnswered) Reset() {
+	*x = EventAnswered{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EventAnswered) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EventAnswered) ProtoMessage() {}
+
+func (x *EventAnswered) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EventAnswered.ProtoReflect.Descriptor instead.
+func (*EventAnswered) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *EventAnswered) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *EventAnswered) GetResponse() v1.EventResponse {
+	if x != nil {
+		return x.Response
+	}
+	return v1.EventResponse(0)
+}
+
+type EventCancelled struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	ById  string                 `protobuf:"bytes,1,opt,name=by_id,json=byId,proto3" json:"by_id,omitempty"`
+	// Not set for the whole event.
+	OccurrenceMs  int64 `protobuf:"varint,2,opt,name=occurrence_ms,json=occurrenceMs,proto3" json:"occurrence_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EventCancelled) Reset() {
+	*x = EventCancelled{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EventCancelled) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EventCancelled) ProtoMessage() {}
+
+func (x *EventCancelled) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EventCancelled.ProtoReflect.Descriptor instead.
+func (*EventCancelled) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *EventCancelled) GetById() string {
+	if x != nil {
+		return x.ById
+	}
+	return ""
+}
+
+func (x *EventCancelled) GetOccurrenceMs() int64 {
+	if x != nil {
+		return x.OccurrenceMs
+	}
+	return 0
+}
+
+type RemindersPassed struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemindersPassed) Reset() {
+	*x = RemindersPassed{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemindersPassed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemindersPassed) ProtoMessage() {}
+
+func (x *RemindersPassed) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemindersPassed.ProtoReflect.Descriptor instead.
+func (*RemindersPassed) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{20}
+}
+
+// The state of a task actor.
+type Task struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Work   *Work                  `protobuf:"bytes,1,opt,name=work,proto3" json:"work,omitempty"`
+	Plan   *TaskPlan              `protobuf:"bytes,2,opt,name=plan,proto3" json:"plan,omitempty"`
+	Thread *TaskThread            `protobuf:"bytes,3,opt,name=thread,proto3" json:"thread,omitempty"`
+	// The next scheduled run.
+	NextMs int64 `protobuf:"varint,4,opt,name=next_ms,json=nextMs,proto3" json:"next_ms,omitempty"`
+	// The latest, oldest first.
+	Runs          []*TaskRun `protobuf:"bytes,5,rep,name=runs,proto3" json:"runs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Task) Reset() {
+	*x = Task{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Task) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Task) ProtoMessage() {}
+
+func (x *Task) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Task.ProtoReflect.Descriptor instead.
+func (*Task) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Task) GetWork() *Work {
+	if x != nil {
+		return x.Work
+	}
+	return nil
+}
+
+func (x *Task) GetPlan() *TaskPlan {
+	if x != nil {
+		return x.Plan
+	}
+	return nil
+}
+
+func (x *Task) GetThread() *TaskThread {
+	if x != nil {
+		return x.Thread
+	}
+	return nil
+}
+
+func (x *Task) GetNextMs() int64 {
+	if x != nil {
+		return x.NextMs
+	}
+	return 0
+}
+
+func (x *Task) GetRuns() []*TaskRun {
+	if x != nil {
+		return x.Runs
+	}
+	return nil
+}
+
+type TaskPlan struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Without what is in its wording.
+	Details    *v1.TaskDetails `protobuf:"bytes,1,opt,name=details,proto3" json:"details,omitempty"`
+	AssignerId string          `protobuf:"bytes,2,opt,name=assigner_id,json=assignerId,proto3" json:"assigner_id,omitempty"`
+	// The Gateway of an assignee that is an agent.
+	ConnectorId   string `protobuf:"bytes,3,opt,name=connector_id,json=connectorId,proto3" json:"connector_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TaskPlan) Reset() {
+	*x = TaskPlan{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TaskPlan) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TaskPlan) ProtoMessage() {}
+
+func (x *TaskPlan) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TaskPlan.ProtoReflect.Descriptor instead.
+func (*TaskPlan) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *TaskPlan) GetDetails() *v1.TaskDetails {
+	if x != nil {
+		return x.Details
+	}
+	return nil
+}
+
+func (x *TaskPlan) GetAssignerId() string {
+	if x != nil {
+		return x.AssignerId
+	}
+	return ""
+}
+
+func (x *TaskPlan) GetConnectorId() string {
+	if x != nil {
+		return x.ConnectorId
+	}
+	return ""
+}
+
+type TaskThread struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	ConversationId string                 `protobuf:"bytes,1,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	MessageId      string                 `protobuf:"bytes,2,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *TaskThread) Reset() {
+	*x = TaskThread{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TaskThread) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TaskThread) ProtoMessage() {}
+
+func (x *TaskThread) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TaskThread.ProtoReflect.Descriptor instead.
+func (*TaskThread) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *TaskThread) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
+	}
+	return ""
+}
+
+func (x *TaskThread) GetMessageId() string {
+	if x != nil {
+		return x.MessageId
+	}
+	return ""
+}
+
+type TaskRun struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Id       string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	DueMs    int64                  `protobuf:"varint,2,opt,name=due_ms,json=dueMs,proto3" json:"due_ms,omitempty"`
+	State    v1.TaskRunState        `protobuf:"varint,3,opt,name=state,proto3,enum=holdfast.v1.TaskRunState" json:"state,omitempty"`
+	Reason   v1.RunReason           `protobuf:"varint,4,opt,name=reason,proto3,enum=holdfast.v1.RunReason" json:"reason,omitempty"`
+	Count    int32                  `protobuf:"varint,5,opt,name=count,proto3" json:"count,omitempty"`
+	SenderId string                 `protobuf:"bytes,6,opt,name=sender_id,json=senderId,proto3" json:"sender_id,omitempty"`
+	// It is missed unless it has started by then.
+	UntilMs       int64  `protobuf:"varint,7,opt,name=until_ms,json=untilMs,proto3" json:"until_ms,omitempty"`
+	RerunId       string `protobuf:"bytes,8,opt,name=rerun_id,json=rerunId,proto3" json:"rerun_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TaskRun) Reset() {
+	*x = TaskRun{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TaskRun) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TaskRun) ProtoMessage() {}
+
+func (x *TaskRun) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TaskRun.ProtoReflect.Descriptor instead.
+func (*TaskRun) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *TaskRun) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *TaskRun) GetDueMs() int64 {
+	if x != nil {
+		return x.DueMs
+	}
+	return 0
+}
+
+func (x *TaskRun) GetState() v1.TaskRunState {
+	if x != nil {
+		return x.State
+	}
+	return v1.TaskRunState(0)
+}
+
+func (x *TaskRun) GetReason() v1.RunReason {
+	if x != nil {
+		return x.Reason
+	}
+	return v1.RunReason(0)
+}
+
+func (x *TaskRun) GetCount() int32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *TaskRun) GetSenderId() string {
+	if x != nil {
+		return x.SenderId
+	}
+	return ""
+}
+
+func (x *TaskRun) GetUntilMs() int64 {
+	if x != nil {
+		return x.UntilMs
+	}
+	return 0
+}
+
+func (x *TaskRun) GetRerunId() string {
+	if x != nil {
+		return x.RerunId
+	}
+	return ""
+}
+
+// A message said that the task is done.
+type TaskFinished struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	ById          string                 `protobuf:"bytes,1,opt,name=by_id,json=byId,proto3" json:"by_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TaskFinished) Reset() {
+	*x = TaskFinished{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TaskFinished) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TaskFinished) ProtoMessage() {}
+
+func (x *TaskFinished) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TaskFinished.ProtoReflect.Descriptor instead.
+func (*TaskFinished) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *TaskFinished) GetById() string {
+	if x != nil {
+		return x.ById
+	}
+	return ""
+}
+
+type RunTurnEnded struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	ConversationId string                 `protobuf:"bytes,1,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	Answered       bool                   `protobuf:"varint,2,opt,name=answered,proto3" json:"answered,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *RunTurnEnded) Reset() {
+	*x = RunTurnEnded{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RunTurnEnded) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RunTurnEnded) ProtoMessage() {}
+
+func (x *RunTurnEnded) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RunTurnEnded.ProtoReflect.Descriptor instead.
+func (*RunTurnEnded) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *RunTurnEnded) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
+	}
+	return ""
+}
+
+func (x *RunTurnEnded) GetAnswered() bool {
+	if x != nil {
+		return x.Answered
+	}
+	return false
+}
+
+// The state of a notifications actor: one person's latest in one organization, oldest first, without titles.
+type Notifications struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Latest        []*v1.Notification     `protobuf:"bytes,1,rep,name=latest,proto3" json:"latest,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Notifications) Reset() {
+	*x = Notifications{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Notifications) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Notifications) ProtoMessage() {}
+
+func (x *Notifications) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Notifications.ProtoReflect.Descriptor instead.
+func (*Notifications) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *Notifications) GetLatest() []*v1.Notification {
+	if x != nil {
+		return x.Latest
+	}
+	return nil
+}
+
+type NotificationsRead struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Numbers       []uint64               `protobuf:"varint,1,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NotificationsRead) Reset() {
+	*x = NotificationsRead{}
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NotificationsRead) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NotificationsRead) ProtoMessage() {}
+
+func (x *NotificationsRead) ProtoReflect() protoreflect.Message {
+	mi := &file_holdfast_journal_v1_automation_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NotificationsRead.ProtoReflect.Descriptor instead.
+func (*NotificationsRead) Descriptor() ([]byte, []int) {
+	return file_holdfast_journal_v1_automation_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *NotificationsRead) GetNumbers() []uint64 {
+	if x != nil {
+		return x.Numbers
+	}
+	return nil
+}
+
 var File_holdfast_journal_v1_automation_proto protoreflect.FileDescriptor
 
 const file_holdfast_journal_v1_automation_proto_rawDesc = "" +
 	"\n" +
-	"$holdfast/journal/v1/automation.proto\x12\x13holdfast.journal.v1\"\x11\n" +
-	"\x0fAutomationEvent\"\x13\n" +
-	"\x11AutomationHandoffB\xdf\x01\n" +
+	"$holdfast/journal/v1/automation.proto\x12\x13holdfast.journal.v1\x1a\x1aholdfast/v1/calendar.proto\x1a\x1eholdfast/v1/notification.proto\x1a\x18holdfast/v1/repeat.proto\x1a\x1aholdfast/v1/schedule.proto\x1a\x16holdfast/v1/task.proto\"\x83\x0e\n" +
+	"\x0fAutomationEvent\x12<\n" +
+	"\arevised\x18\x01 \x01(\v2 .holdfast.journal.v1.WorkRevisedH\x00R\arevised\x12<\n" +
+	"\adeleted\x18\x02 \x01(\v2 .holdfast.journal.v1.WorkDeletedH\x00R\adeleted\x12@\n" +
+	"\ferrand_added\x18\x03 \x01(\v2\x1b.holdfast.journal.v1.ErrandH\x00R\verrandAdded\x12N\n" +
+	"\x0ferrands_started\x18\x04 \x01(\v2#.holdfast.journal.v1.ErrandsStartedH\x00R\x0eerrandsStarted\x12H\n" +
+	"\rerrand_failed\x18\x05 \x01(\v2!.holdfast.journal.v1.ErrandFailedH\x00R\ferrandFailed\x12E\n" +
+	"\ferrand_ended\x18\x06 \x01(\v2 .holdfast.journal.v1.ErrandEndedH\x00R\verrandEnded\x12U\n" +
+	"\x12errands_called_off\x18\a \x01(\v2%.holdfast.journal.v1.ErrandsCalledOffH\x00R\x10errandsCalledOff\x12;\n" +
+	"\breminded\x18\b \x01(\v2\x1d.holdfast.journal.v1.RemindedH\x00R\breminded\x12J\n" +
+	"\x10schedule_created\x18\n" +
+	" \x01(\v2\x1d.holdfast.journal.v1.ScheduleH\x00R\x0fscheduleCreated\x12d\n" +
+	"\x17schedule_status_changed\x18\v \x01(\v2*.holdfast.journal.v1.ScheduleStatusChangedH\x00R\x15scheduleStatusChanged\x12C\n" +
+	"\fnext_run_set\x18\f \x01(\v2\x1f.holdfast.journal.v1.NextRunSetH\x00R\n" +
+	"nextRunSet\x12=\n" +
+	"\fschedule_ran\x18\r \x01(\v2\x18.holdfast.v1.ScheduleRunH\x00R\vscheduleRan\x12J\n" +
+	"\x10template_created\x18\x0e \x01(\v2\x1d.holdfast.journal.v1.TemplateH\x00R\x0ftemplateCreated\x12I\n" +
+	"\revent_created\x18\x14 \x01(\v2\".holdfast.journal.v1.CalendarEventH\x00R\feventCreated\x12E\n" +
+	"\revent_planned\x18\x15 \x01(\v2\x1e.holdfast.journal.v1.EventPlanH\x00R\feventPlanned\x12K\n" +
+	"\x0eevent_answered\x18\x16 \x01(\v2\".holdfast.journal.v1.EventAnsweredH\x00R\reventAnswered\x12N\n" +
+	"\x0fevent_cancelled\x18\x17 \x01(\v2#.holdfast.journal.v1.EventCancelledH\x00R\x0eeventCancelled\x12Q\n" +
+	"\x10reminders_passed\x18\x18 \x01(\v2$.holdfast.journal.v1.RemindersPassedH\x00R\x0fremindersPassed\x12>\n" +
+	"\ftask_created\x18\x1e \x01(\v2\x19.holdfast.journal.v1.TaskH\x00R\vtaskCreated\x12B\n" +
+	"\ftask_planned\x18\x1f \x01(\v2\x1d.holdfast.journal.v1.TaskPlanH\x00R\vtaskPlanned\x12Q\n" +
+	"\x13task_thread_started\x18  \x01(\v2\x1f.holdfast.journal.v1.TaskThreadH\x00R\x11taskThreadStarted\x12H\n" +
+	"\x10task_run_changed\x18! \x01(\v2\x1c.holdfast.journal.v1.TaskRunH\x00R\x0etaskRunChanged\x127\n" +
+	"\bnotified\x18( \x01(\v2\x19.holdfast.v1.NotificationH\x00R\bnotified\x12W\n" +
+	"\x12notifications_read\x18) \x01(\v2&.holdfast.journal.v1.NotificationsReadH\x00R\x11notificationsReadB\x06\n" +
+	"\x04body\"\xd4\x01\n" +
+	"\x11AutomationHandoff\x123\n" +
+	"\x06notify\x18\x01 \x01(\v2\x19.holdfast.v1.NotificationH\x00R\x06notify\x12D\n" +
+	"\vfinish_task\x18\x02 \x01(\v2!.holdfast.journal.v1.TaskFinishedH\x00R\n" +
+	"finishTask\x12<\n" +
+	"\aend_run\x18\x03 \x01(\v2!.holdfast.journal.v1.RunTurnEndedH\x00R\x06endRunB\x06\n" +
+	"\x04body\"\x8e\x01\n" +
+	"\aWording\x12\x14\n" +
+	"\x05title\x18\x01 \x01(\tR\x05title\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12\x1a\n" +
+	"\blocation\x18\x03 \x01(\tR\blocation\x12!\n" +
+	"\fmeeting_link\x18\x04 \x01(\tR\vmeetingLink\x12\x1a\n" +
+	"\bcategory\x18\x05 \x01(\tR\bcategory\"\xe6\x03\n" +
+	"\x04Work\x12'\n" +
+	"\x0forganization_id\x18\x01 \x01(\tR\x0eorganizationId\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12\x1d\n" +
+	"\n" +
+	"creator_id\x18\x03 \x01(\tR\tcreatorId\x12\x1e\n" +
+	"\vby_agent_id\x18\x04 \x01(\tR\tbyAgentId\x12\x1d\n" +
+	"\n" +
+	"created_ms\x18\x05 \x01(\x03R\tcreatedMs\x12'\n" +
+	"\x0fconversation_id\x18\x06 \x01(\tR\x0econversationId\x12\x1d\n" +
+	"\n" +
+	"project_id\x18\a \x01(\tR\tprojectId\x12)\n" +
+	"\x10wording_sequence\x18\b \x01(\x04R\x0fwordingSequence\x12\x1a\n" +
+	"\brevision\x18\t \x01(\x04R\brevision\x12\x18\n" +
+	"\adeleted\x18\n" +
+	" \x01(\bR\adeleted\x125\n" +
+	"\aerrands\x18\v \x03(\v2\x1b.holdfast.journal.v1.ErrandR\aerrands\x12,\n" +
+	"\x12last_errand_number\x18\f \x01(\x04R\x10lastErrandNumber\x129\n" +
+	"\breminded\x18\r \x03(\v2\x1d.holdfast.journal.v1.RemindedR\breminded\"M\n" +
+	"\vWorkRevised\x12)\n" +
+	"\x10wording_sequence\x18\x01 \x01(\x04R\x0fwordingSequence\x12\x13\n" +
+	"\x05by_id\x18\x02 \x01(\tR\x04byId\"\"\n" +
+	"\vWorkDeleted\x12\x13\n" +
+	"\x05by_id\x18\x01 \x01(\tR\x04byId\"\xe9\x02\n" +
+	"\x06Errand\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\x04R\x06number\x123\n" +
+	"\x04kind\x18\x02 \x01(\x0e2\x1f.holdfast.journal.v1.ErrandKindR\x04kind\x12*\n" +
+	"\x11client_message_id\x18\x03 \x01(\tR\x0fclientMessageId\x12\x1b\n" +
+	"\tsender_id\x18\x04 \x01(\tR\bsenderId\x12!\n" +
+	"\frecipient_id\x18\x05 \x01(\tR\vrecipientId\x12\x19\n" +
+	"\babout_ms\x18\x06 \x01(\x03R\aaboutMs\x12\x1d\n" +
+	"\n" +
+	"expires_ms\x18\a \x01(\x03R\texpiresMs\x125\n" +
+	"\n" +
+	"called_off\x18\b \x01(\x0e2\x16.holdfast.v1.RunReasonR\tcalledOff\x12\x1a\n" +
+	"\bfailures\x18\t \x01(\x05R\bfailures\x12\x19\n" +
+	"\bretry_ms\x18\n" +
+	" \x01(\x03R\aretryMs\"*\n" +
+	"\x0eErrandsStarted\x12\x18\n" +
+	"\anumbers\x18\x01 \x03(\x04R\anumbers\"&\n" +
+	"\fErrandFailed\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\x04R\x06number\"t\n" +
+	"\vErrandEnded\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\x04R\x06number\x12\x1d\n" +
+	"\n" +
+	"message_id\x18\x02 \x01(\tR\tmessageId\x12.\n" +
+	"\x06reason\x18\x03 \x01(\x0e2\x16.holdfast.v1.RunReasonR\x06reason\"B\n" +
+	"\x10ErrandsCalledOff\x12.\n" +
+	"\x06reason\x18\x01 \x01(\x0e2\x16.holdfast.v1.RunReasonR\x06reason\"?\n" +
+	"\bReminded\x12\x19\n" +
+	"\babout_ms\x18\x01 \x01(\x03R\aaboutMs\x12\x18\n" +
+	"\aminutes\x18\x02 \x01(\x05R\aminutes\"\xb2\x03\n" +
+	"\bSchedule\x12-\n" +
+	"\x04work\x18\x01 \x01(\v2\x19.holdfast.journal.v1.WorkR\x04work\x12\x1f\n" +
+	"\vtemplate_id\x18\x02 \x01(\tR\n" +
+	"templateId\x12\x14\n" +
+	"\x05start\x18\x03 \x01(\tR\x05start\x12\x1b\n" +
+	"\ttime_zone\x18\x04 \x01(\tR\btimeZone\x12)\n" +
+	"\x10interval_minutes\x18\x05 \x01(\x05R\x0fintervalMinutes\x12+\n" +
+	"\x06repeat\x18\x06 \x01(\v2\x13.holdfast.v1.RepeatR\x06repeat\x123\n" +
+	"\x06status\x18\a \x01(\x0e2\x1b.holdfast.v1.ScheduleStatusR\x06status\x127\n" +
+	"\vstop_reason\x18\b \x01(\x0e2\x16.holdfast.v1.RunReasonR\n" +
+	"stopReason\x12\x17\n" +
+	"\anext_ms\x18\t \x01(\x03R\x06nextMs\x12\x16\n" +
+	"\x06posted\x18\n" +
+	" \x01(\x05R\x06posted\x12,\n" +
+	"\x04runs\x18\v \x03(\v2\x18.holdfast.v1.ScheduleRunR\x04runs\"\x91\x01\n" +
+	"\x15ScheduleStatusChanged\x123\n" +
+	"\x06status\x18\x01 \x01(\x0e2\x1b.holdfast.v1.ScheduleStatusR\x06status\x12.\n" +
+	"\x06reason\x18\x02 \x01(\x0e2\x16.holdfast.v1.RunReasonR\x06reason\x12\x13\n" +
+	"\x05by_id\x18\x03 \x01(\tR\x04byId\"%\n" +
+	"\n" +
+	"NextRunSet\x12\x17\n" +
+	"\anext_ms\x18\x01 \x01(\x03R\x06nextMs\"9\n" +
+	"\bTemplate\x12-\n" +
+	"\x04work\x18\x01 \x01(\v2\x19.holdfast.journal.v1.WorkR\x04work\"\x8e\x03\n" +
+	"\rCalendarEvent\x12-\n" +
+	"\x04work\x18\x01 \x01(\v2\x19.holdfast.journal.v1.WorkR\x04work\x122\n" +
+	"\x04plan\x18\x02 \x01(\v2\x1e.holdfast.journal.v1.EventPlanR\x04plan\x12O\n" +
+	"\tresponses\x18\x03 \x03(\v21.holdfast.journal.v1.CalendarEvent.ResponsesEntryR\tresponses\x12\x1c\n" +
+	"\tcancelled\x18\x04 \x01(\bR\tcancelled\x12!\n" +
+	"\fcancelled_ms\x18\x05 \x03(\x03R\vcancelledMs\x12.\n" +
+	"\x13reminded_through_ms\x18\x06 \x01(\x03R\x11remindedThroughMs\x1aX\n" +
+	"\x0eResponsesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
+	"\x05value\x18\x02 \x01(\x0e2\x1a.holdfast.v1.EventResponseR\x05value:\x028\x01\"\xeb\x01\n" +
+	"\tEventPlan\x123\n" +
+	"\adetails\x18\x01 \x01(\v2\x19.holdfast.v1.EventDetailsR\adetails\x12O\n" +
+	"\vinviter_ids\x18\x02 \x03(\v2..holdfast.journal.v1.EventPlan.InviterIdsEntryR\n" +
+	"inviterIds\x12\x19\n" +
+	"\btimed_ms\x18\x03 \x01(\x03R\atimedMs\x1a=\n" +
+	"\x0fInviterIdsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"`\n" +
+	"\rEventAnswered\x12\x17\n" +
+	"\auser_id\x18\x01 \x01(\tR\x06userId\x126\n" +
+	"\bresponse\x18\x02 \x01(\x0e2\x1a.holdfast.v1.EventResponseR\bresponse\"J\n" +
+	"\x0eEventCancelled\x12\x13\n" +
+	"\x05by_id\x18\x01 \x01(\tR\x04byId\x12#\n" +
+	"\roccurrence_ms\x18\x02 \x01(\x03R\foccurrenceMs\"\x11\n" +
+	"\x0fRemindersPassed\"\xec\x01\n" +
+	"\x04Task\x12-\n" +
+	"\x04work\x18\x01 \x01(\v2\x19.holdfast.journal.v1.WorkR\x04work\x121\n" +
+	"\x04plan\x18\x02 \x01(\v2\x1d.holdfast.journal.v1.TaskPlanR\x04plan\x127\n" +
+	"\x06thread\x18\x03 \x01(\v2\x1f.holdfast.journal.v1.TaskThreadR\x06thread\x12\x17\n" +
+	"\anext_ms\x18\x04 \x01(\x03R\x06nextMs\x120\n" +
+	"\x04runs\x18\x05 \x03(\v2\x1c.holdfast.journal.v1.TaskRunR\x04runs\"\x82\x01\n" +
+	"\bTaskPlan\x122\n" +
+	"\adetails\x18\x01 \x01(\v2\x18.holdfast.v1.TaskDetailsR\adetails\x12\x1f\n" +
+	"\vassigner_id\x18\x02 \x01(\tR\n" +
+	"assignerId\x12!\n" +
+	"\fconnector_id\x18\x03 \x01(\tR\vconnectorId\"T\n" +
+	"\n" +
+	"TaskThread\x12'\n" +
+	"\x0fconversation_id\x18\x01 \x01(\tR\x0econversationId\x12\x1d\n" +
+	"\n" +
+	"message_id\x18\x02 \x01(\tR\tmessageId\"\xfa\x01\n" +
+	"\aTaskRun\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x15\n" +
+	"\x06due_ms\x18\x02 \x01(\x03R\x05dueMs\x12/\n" +
+	"\x05state\x18\x03 \x01(\x0e2\x19.holdfast.v1.TaskRunStateR\x05state\x12.\n" +
+	"\x06reason\x18\x04 \x01(\x0e2\x16.holdfast.v1.RunReasonR\x06reason\x12\x14\n" +
+	"\x05count\x18\x05 \x01(\x05R\x05count\x12\x1b\n" +
+	"\tsender_id\x18\x06 \x01(\tR\bsenderId\x12\x19\n" +
+	"\buntil_ms\x18\a \x01(\x03R\auntilMs\x12\x19\n" +
+	"\brerun_id\x18\b \x01(\tR\arerunId\"#\n" +
+	"\fTaskFinished\x12\x13\n" +
+	"\x05by_id\x18\x01 \x01(\tR\x04byId\"S\n" +
+	"\fRunTurnEnded\x12'\n" +
+	"\x0fconversation_id\x18\x01 \x01(\tR\x0econversationId\x12\x1a\n" +
+	"\banswered\x18\x02 \x01(\bR\banswered\"B\n" +
+	"\rNotifications\x121\n" +
+	"\x06latest\x18\x01 \x03(\v2\x19.holdfast.v1.NotificationR\x06latest\"-\n" +
+	"\x11NotificationsRead\x12\x18\n" +
+	"\anumbers\x18\x01 \x03(\x04R\anumbers*\x86\x02\n" +
+	"\n" +
+	"ErrandKind\x12\x1b\n" +
+	"\x17ERRAND_KIND_UNSPECIFIED\x10\x00\x12!\n" +
+	"\x1dERRAND_KIND_SCHEDULED_MESSAGE\x10\x01\x12 \n" +
+	"\x1cERRAND_KIND_EVENT_INVITATION\x10\x02\x12\x1e\n" +
+	"\x1aERRAND_KIND_EVENT_REMINDER\x10\x03\x12\x1f\n" +
+	"\x1bERRAND_KIND_TASK_ASSIGNMENT\x10\x04\x12\x1d\n" +
+	"\x19ERRAND_KIND_TASK_REMINDER\x10\x05\x12\x1c\n" +
+	"\x18ERRAND_KIND_TASK_OVERDUE\x10\x06\x12\x18\n" +
+	"\x14ERRAND_KIND_TASK_RUN\x10\aB\xdf\x01\n" +
 	"\x17com.holdfast.journal.v1B\x0fAutomationProtoP\x01ZEgithub.com/holdfast-chat/holdfast/proto/holdfast/journal/v1;journalv1\xa2\x02\x03HJX\xaa\x02\x13Holdfast.Journal.V1\xca\x02\x13Holdfast\\Journal\\V1\xe2\x02\x1fHoldfast\\Journal\\V1\\GPBMetadata\xea\x02\x15Holdfast::Journal::V1b\x06proto3"
 
 var (
@@ -116,17 +2564,113 @@ func file_holdfast_journal_v1_automation_proto_rawDescGZIP() []byte {
 	return file_holdfast_journal_v1_automation_proto_rawDescData
 }
 
-var file_holdfast_journal_v1_automation_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_holdfast_journal_v1_automation_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_holdfast_journal_v1_automation_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_holdfast_journal_v1_automation_proto_goTypes = []any{
-	(*AutomationEvent)(nil),   // 0: holdfast.journal.v1.AutomationEvent
-	(*AutomationHandoff)(nil), // 1: holdfast.journal.v1.AutomationHandoff
+	(ErrandKind)(0),               // 0: holdfast.journal.v1.ErrandKind
+	(*AutomationEvent)(nil),       // 1: holdfast.journal.v1.AutomationEvent
+	(*AutomationHandoff)(nil),     // 2: holdfast.journal.v1.AutomationHandoff
+	(*Wording)(nil),               // 3: holdfast.journal.v1.Wording
+	(*Work)(nil),                  // 4: holdfast.journal.v1.Work
+	(*WorkRevised)(nil),           // 5: holdfast.journal.v1.WorkRevised
+	(*WorkDeleted)(nil),           // 6: holdfast.journal.v1.WorkDeleted
+	(*Errand)(nil),                // 7: holdfast.journal.v1.Errand
+	(*ErrandsStarted)(nil),        // 8: holdfast.journal.v1.ErrandsStarted
+	(*ErrandFailed)(nil),          // 9: holdfast.journal.v1.ErrandFailed
+	(*ErrandEnded)(nil),           // 10: holdfast.journal.v1.ErrandEnded
+	(*ErrandsCalledOff)(nil),      // 11: holdfast.journal.v1.ErrandsCalledOff
+	(*Reminded)(nil),              // 12: holdfast.journal.v1.Reminded
+	(*Schedule)(nil),              // 13: holdfast.journal.v1.Schedule
+	(*ScheduleStatusChanged)(nil), // 14: holdfast.journal.v1.ScheduleStatusChanged
+	(*NextRunSet)(nil),            // 15: holdfast.journal.v1.NextRunSet
+	(*Template)(nil),              // 16: holdfast.journal.v1.Template
+	(*CalendarEvent)(nil),         // 17: holdfast.journal.v1.CalendarEvent
+	(*EventPlan)(nil),             // 18: holdfast.journal.v1.EventPlan
+	(*EventAnswered)(nil),         // 19: holdfast.journal.v1.EventAnswered
+	(*EventCancelled)(nil),        // 20: holdfast.journal.v1.EventCancelled
+	(*RemindersPassed)(nil),       // 21: holdfast.journal.v1.RemindersPassed
+	(*Task)(nil),                  // 22: holdfast.journal.v1.Task
+	(*TaskPlan)(nil),              // 23: holdfast.journal.v1.TaskPlan
+	(*TaskThread)(nil),            // 24: holdfast.journal.v1.TaskThread
+	(*TaskRun)(nil),               // 25: holdfast.journal.v1.TaskRun
+	(*TaskFinished)(nil),          // 26: holdfast.journal.v1.TaskFinished
+	(*RunTurnEnded)(nil),          // 27: holdfast.journal.v1.RunTurnEnded
+	(*Notifications)(nil),         // 28: holdfast.journal.v1.Notifications
+	(*NotificationsRead)(nil),     // 29: holdfast.journal.v1.NotificationsRead
+	nil,                           // 30: holdfast.journal.v1.CalendarEvent.ResponsesEntry
+	nil,                           // 31: holdfast.journal.v1.EventPlan.InviterIdsEntry
+	(*v1.ScheduleRun)(nil),        // 32: holdfast.v1.ScheduleRun
+	(*v1.Notification)(nil),       // 33: holdfast.v1.Notification
+	(v1.RunReason)(0),             // 34: holdfast.v1.RunReason
+	(*v1.Repeat)(nil),             // 35: holdfast.v1.Repeat
+	(v1.ScheduleStatus)(0),        // 36: holdfast.v1.ScheduleStatus
+	(*v1.EventDetails)(nil),       // 37: holdfast.v1.EventDetails
+	(v1.EventResponse)(0),         // 38: holdfast.v1.EventResponse
+	(*v1.TaskDetails)(nil),        // 39: holdfast.v1.TaskDetails
+	(v1.TaskRunState)(0),          // 40: holdfast.v1.TaskRunState
 }
 var file_holdfast_journal_v1_automation_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	5,  // 0: holdfast.journal.v1.AutomationEvent.revised:type_name -> holdfast.journal.v1.WorkRevised
+	6,  // 1: holdfast.journal.v1.AutomationEvent.deleted:type_name -> holdfast.journal.v1.WorkDeleted
+	7,  // 2: holdfast.journal.v1.AutomationEvent.errand_added:type_name -> holdfast.journal.v1.Errand
+	8,  // 3: holdfast.journal.v1.AutomationEvent.errands_started:type_name -> holdfast.journal.v1.ErrandsStarted
+	9,  // 4: holdfast.journal.v1.AutomationEvent.errand_failed:type_name -> holdfast.journal.v1.ErrandFailed
+	10, // 5: holdfast.journal.v1.AutomationEvent.errand_ended:type_name -> holdfast.journal.v1.ErrandEnded
+	11, // 6: holdfast.journal.v1.AutomationEvent.errands_called_off:type_name -> holdfast.journal.v1.ErrandsCalledOff
+	12, // 7: holdfast.journal.v1.AutomationEvent.reminded:type_name -> holdfast.journal.v1.Reminded
+	13, // 8: holdfast.journal.v1.AutomationEvent.schedule_created:type_name -> holdfast.journal.v1.Schedule
+	14, // 9: holdfast.journal.v1.AutomationEvent.schedule_status_changed:type_name -> holdfast.journal.v1.ScheduleStatusChanged
+	15, // 10: holdfast.journal.v1.AutomationEvent.next_run_set:type_name -> holdfast.journal.v1.NextRunSet
+	32, // 11: holdfast.journal.v1.AutomationEvent.schedule_ran:type_name -> holdfast.v1.ScheduleRun
+	16, // 12: holdfast.journal.v1.AutomationEvent.template_created:type_name -> holdfast.journal.v1.Template
+	17, // 13: holdfast.journal.v1.AutomationEvent.event_created:type_name -> holdfast.journal.v1.CalendarEvent
+	18, // 14: holdfast.journal.v1.AutomationEvent.event_planned:type_name -> holdfast.journal.v1.EventPlan
+	19, // 15: holdfast.journal.v1.AutomationEvent.event_answered:type_name -> holdfast.journal.v1.EventAnswered
+	20, // 16: holdfast.journal.v1.AutomationEvent.event_cancelled:type_name -> holdfast.journal.v1.EventCancelled
+	21, // 17: holdfast.journal.v1.AutomationEvent.reminders_passed:type_name -> holdfast.journal.v1.RemindersPassed
+	22, // 18: holdfast.journal.v1.AutomationEvent.task_created:type_name -> holdfast.journal.v1.Task
+	23, // 19: holdfast.journal.v1.AutomationEvent.task_planned:type_name -> holdfast.journal.v1.TaskPlan
+	24, // 20: holdfast.journal.v1.AutomationEvent.task_thread_started:type_name -> holdfast.journal.v1.TaskThread
+	25, // 21: holdfast.journal.v1.AutomationEvent.task_run_changed:type_name -> holdfast.journal.v1.TaskRun
+	33, // 22: holdfast.journal.v1.AutomationEvent.notified:type_name -> holdfast.v1.Notification
+	29, // 23: holdfast.journal.v1.AutomationEvent.notifications_read:type_name -> holdfast.journal.v1.NotificationsRead
+	33, // 24: holdfast.journal.v1.AutomationHandoff.notify:type_name -> holdfast.v1.Notification
+	26, // 25: holdfast.journal.v1.AutomationHandoff.finish_task:type_name -> holdfast.journal.v1.TaskFinished
+	27, // 26: holdfast.journal.v1.AutomationHandoff.end_run:type_name -> holdfast.journal.v1.RunTurnEnded
+	7,  // 27: holdfast.journal.v1.Work.errands:type_name -> holdfast.journal.v1.Errand
+	12, // 28: holdfast.journal.v1.Work.reminded:type_name -> holdfast.journal.v1.Reminded
+	0,  // 29: holdfast.journal.v1.Errand.kind:type_name -> holdfast.journal.v1.ErrandKind
+	34, // 30: holdfast.journal.v1.Errand.called_off:type_name -> holdfast.v1.RunReason
+	34, // 31: holdfast.journal.v1.ErrandEnded.reason:type_name -> holdfast.v1.RunReason
+	34, // 32: holdfast.journal.v1.ErrandsCalledOff.reason:type_name -> holdfast.v1.RunReason
+	4,  // 33: holdfast.journal.v1.Schedule.work:type_name -> holdfast.journal.v1.Work
+	35, // 34: holdfast.journal.v1.Schedule.repeat:type_name -> holdfast.v1.Repeat
+	36, // 35: holdfast.journal.v1.Schedule.status:type_name -> holdfast.v1.ScheduleStatus
+	34, // 36: holdfast.journal.v1.Schedule.stop_reason:type_name -> holdfast.v1.RunReason
+	32, // 37: holdfast.journal.v1.Schedule.runs:type_name -> holdfast.v1.ScheduleRun
+	36, // 38: holdfast.journal.v1.ScheduleStatusChanged.status:type_name -> holdfast.v1.ScheduleStatus
+	34, // 39: holdfast.journal.v1.ScheduleStatusChanged.reason:type_name -> holdfast.v1.RunReason
+	4,  // 40: holdfast.journal.v1.Template.work:type_name -> holdfast.journal.v1.Work
+	4,  // 41: holdfast.journal.v1.CalendarEvent.work:type_name -> holdfast.journal.v1.Work
+	18, // 42: holdfast.journal.v1.CalendarEvent.plan:type_name -> holdfast.journal.v1.EventPlan
+	30, // 43: holdfast.journal.v1.CalendarEvent.responses:type_name -> holdfast.journal.v1.CalendarEvent.ResponsesEntry
+	37, // 44: holdfast.journal.v1.EventPlan.details:type_name -> holdfast.v1.EventDetails
+	31, // 45: holdfast.journal.v1.EventPlan.inviter_ids:type_name -> holdfast.journal.v1.EventPlan.InviterIdsEntry
+	38, // 46: holdfast.journal.v1.EventAnswered.response:type_name -> holdfast.v1.EventResponse
+	4,  // 47: holdfast.journal.v1.Task.work:type_name -> holdfast.journal.v1.Work
+	23, // 48: holdfast.journal.v1.Task.plan:type_name -> holdfast.journal.v1.TaskPlan
+	24, // 49: holdfast.journal.v1.Task.thread:type_name -> holdfast.journal.v1.TaskThread
+	25, // 50: holdfast.journal.v1.Task.runs:type_name -> holdfast.journal.v1.TaskRun
+	39, // 51: holdfast.journal.v1.TaskPlan.details:type_name -> holdfast.v1.TaskDetails
+	40, // 52: holdfast.journal.v1.TaskRun.state:type_name -> holdfast.v1.TaskRunState
+	34, // 53: holdfast.journal.v1.TaskRun.reason:type_name -> holdfast.v1.RunReason
+	33, // 54: holdfast.journal.v1.Notifications.latest:type_name -> holdfast.v1.Notification
+	38, // 55: holdfast.journal.v1.CalendarEvent.ResponsesEntry.value:type_name -> holdfast.v1.EventResponse
+	56, // [56:56] is the sub-list for method output_type
+	56, // [56:56] is the sub-list for method input_type
+	56, // [56:56] is the sub-list for extension type_name
+	56, // [56:56] is the sub-list for extension extendee
+	0,  // [0:56] is the sub-list for field type_name
 }
 
 func init() { file_holdfast_journal_v1_automation_proto_init() }
@@ -134,18 +2678,50 @@ func file_holdfast_journal_v1_automation_proto_init() {
 	if File_holdfast_journal_v1_automation_proto != nil {
 		return
 	}
+	file_holdfast_journal_v1_automation_proto_msgTypes[0].OneofWrappers = []any{
+		(*AutomationEvent_Revised)(nil),
+		(*AutomationEvent_Deleted)(nil),
+		(*AutomationEvent_ErrandAdded)(nil),
+		(*AutomationEvent_ErrandsStarted)(nil),
+		(*AutomationEvent_ErrandFailed)(nil),
+		(*AutomationEvent_ErrandEnded)(nil),
+		(*AutomationEvent_ErrandsCalledOff)(nil),
+		(*AutomationEvent_Reminded)(nil),
+		(*AutomationEvent_ScheduleCreated)(nil),
+		(*AutomationEvent_ScheduleStatusChanged)(nil),
+		(*AutomationEvent_NextRunSet)(nil),
+		(*AutomationEvent_ScheduleRan)(nil),
+		(*AutomationEvent_TemplateCreated)(nil),
+		(*AutomationEvent_EventCreated)(nil),
+		(*AutomationEvent_EventPlanned)(nil),
+		(*AutomationEvent_EventAnswered)(nil),
+		(*AutomationEvent_EventCancelled)(nil),
+		(*AutomationEvent_RemindersPassed)(nil),
+		(*AutomationEvent_TaskCreated)(nil),
+		(*AutomationEvent_TaskPlanned)(nil),
+		(*AutomationEvent_TaskThreadStarted)(nil),
+		(*AutomationEvent_TaskRunChanged)(nil),
+		(*AutomationEvent_Notified)(nil),
+		(*AutomationEvent_NotificationsRead)(nil),
+	}
+	file_holdfast_journal_v1_automation_proto_msgTypes[1].OneofWrappers = []any{
+		(*AutomationHandoff_Notify)(nil),
+		(*AutomationHandoff_FinishTask)(nil),
+		(*AutomationHandoff_EndRun)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_holdfast_journal_v1_automation_proto_rawDesc), len(file_holdfast_journal_v1_automation_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   2,
+			NumEnums:      1,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_holdfast_journal_v1_automation_proto_goTypes,
 		DependencyIndexes: file_holdfast_journal_v1_automation_proto_depIdxs,
+		EnumInfos:         file_holdfast_journal_v1_automation_proto_enumTypes,
 		MessageInfos:      file_holdfast_journal_v1_automation_proto_msgTypes,
 	}.Build()
 	File_holdfast_journal_v1_automation_proto = out.File

@@ -96,8 +96,11 @@ type Chore struct {
 	UploadId string `protobuf:"bytes,5,opt,name=upload_id,json=uploadId,proto3" json:"upload_id,omitempty"`
 	// All of the history before this midnight.
 	HistoryBeforeMs int64 `protobuf:"varint,6,opt,name=history_before_ms,json=historyBeforeMs,proto3" json:"history_before_ms,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// A schedule, template, event or task: all its wordings, or all but the one that it has come to use.
+	DeletedWorkId  string `protobuf:"bytes,7,opt,name=deleted_work_id,json=deletedWorkId,proto3" json:"deleted_work_id,omitempty"`
+	RewordedWorkId string `protobuf:"bytes,8,opt,name=reworded_work_id,json=rewordedWorkId,proto3" json:"reworded_work_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Chore) Reset() {
@@ -170,6 +173,20 @@ func (x *Chore) GetHistoryBeforeMs() int64 {
 		return x.HistoryBeforeMs
 	}
 	return 0
+}
+
+func (x *Chore) GetDeletedWorkId() string {
+	if x != nil {
+		return x.DeletedWorkId
+	}
+	return ""
+}
+
+func (x *Chore) GetRewordedWorkId() string {
+	if x != nil {
+		return x.RewordedWorkId
+	}
+	return ""
 }
 
 type SweepStarted struct {
@@ -269,14 +286,16 @@ const file_holdfast_journal_v1_janitor_proto_rawDesc = "" +
 	"\x06chores\x18\x01 \x03(\v2\x1a.holdfast.journal.v1.ChoreR\x06chores\x12\x1f\n" +
 	"\vlast_number\x18\x02 \x01(\x04R\n" +
 	"lastNumber\x12\x19\n" +
-	"\bretry_ms\x18\x03 \x01(\x03R\aretryMs\"\xc1\x01\n" +
+	"\bretry_ms\x18\x03 \x01(\x03R\aretryMs\"\x93\x02\n" +
 	"\x05Chore\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x04R\x06number\x12\x15\n" +
 	"\x06due_ms\x18\x02 \x01(\x03R\x05dueMs\x12%\n" +
 	"\x0etext_sequences\x18\x03 \x03(\x04R\rtextSequences\x12\x19\n" +
 	"\bfile_ids\x18\x04 \x03(\tR\afileIds\x12\x1b\n" +
 	"\tupload_id\x18\x05 \x01(\tR\buploadId\x12*\n" +
-	"\x11history_before_ms\x18\x06 \x01(\x03R\x0fhistoryBeforeMs\"B\n" +
+	"\x11history_before_ms\x18\x06 \x01(\x03R\x0fhistoryBeforeMs\x12&\n" +
+	"\x0fdeleted_work_id\x18\a \x01(\tR\rdeletedWorkId\x12(\n" +
+	"\x10reworded_work_id\x18\b \x01(\tR\x0erewordedWorkId\"B\n" +
 	"\fSweepStarted\x122\n" +
 	"\x06chores\x18\x01 \x03(\v2\x1a.holdfast.journal.v1.ChoreR\x06chores\"&\n" +
 	"\n" +

@@ -97,7 +97,9 @@ type Route struct {
 	// The person whose right to wake the agent must still hold at each offer.
 	SenderId string `protobuf:"bytes,5,opt,name=sender_id,json=senderId,proto3" json:"sender_id,omitempty"`
 	// When its message was stored.
-	CreatedMs     int64 `protobuf:"varint,6,opt,name=created_ms,json=createdMs,proto3" json:"created_ms,omitempty"`
+	CreatedMs int64 `protobuf:"varint,6,opt,name=created_ms,json=createdMs,proto3" json:"created_ms,omitempty"`
+	// The task that is to be told how the turn ends, as an address.
+	ReportTo      string `protobuf:"bytes,7,opt,name=report_to,json=reportTo,proto3" json:"report_to,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -172,6 +174,13 @@ func (x *Route) GetCreatedMs() int64 {
 		return x.CreatedMs
 	}
 	return 0
+}
+
+func (x *Route) GetReportTo() string {
+	if x != nil {
+		return x.ReportTo
+	}
+	return ""
 }
 
 // Whether a Gateway can be reached. With neither field set, it is offline.
@@ -675,7 +684,7 @@ const file_holdfast_journal_v1_lane_proto_rawDesc = "" +
 	"\x05queue\x18\x01 \x03(\v2\x1d.holdfast.journal.v1.DeliveryR\x05queue\x12-\n" +
 	"\x04link\x18\x02 \x01(\v2\x19.holdfast.journal.v1.LinkR\x04link\x12\x1f\n" +
 	"\vreplied_ids\x18\x03 \x03(\tR\n" +
-	"repliedIds\"\xd3\x01\n" +
+	"repliedIds\"\xf0\x01\n" +
 	"\x05Route\x12\x1f\n" +
 	"\vdelivery_id\x18\x01 \x01(\tR\n" +
 	"deliveryId\x12\x19\n" +
@@ -684,7 +693,8 @@ const file_holdfast_journal_v1_lane_proto_rawDesc = "" +
 	"\x06reason\x18\x04 \x01(\x0e2\x17.holdfast.v1.WakeReasonR\x06reason\x12\x1b\n" +
 	"\tsender_id\x18\x05 \x01(\tR\bsenderId\x12\x1d\n" +
 	"\n" +
-	"created_ms\x18\x06 \x01(\x03R\tcreatedMs\"L\n" +
+	"created_ms\x18\x06 \x01(\x03R\tcreatedMs\x12\x1b\n" +
+	"\treport_to\x18\a \x01(\tR\breportTo\"L\n" +
 	"\x04Link\x12\x1e\n" +
 	"\n" +
 	"connection\x18\x01 \x01(\x04R\n" +

@@ -1,0 +1,167 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/holdfast-chat/holdfast/actors/calendar"
+	"github.com/holdfast-chat/holdfast/actors/conversation"
+	"github.com/holdfast-chat/holdfast/actors/ids"
+	"github.com/holdfast-chat/holdfast/actors/refusal"
+	"github.com/holdfast-chat/holdfast/actors/work"
+	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
+	"github.com/holdfast-chat/holdfast/projections"
+	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
+)
+
+// turnAgeMax is for how long a person's message lends their rights to the agent that it woke.
+const turnAgeMax = 12 * time.Hour
+
+// agentRequest is a work request whose agent may act for a person.
+type agentRequest struct {
+	s *Service
+	// by is that person, with the agent's id.
+	by           Member
+	conversation *journalv1.Conversation
+	gateway      *journalv1.Connector
+	g            *Gateway
+	outboundID   string
+	args         *arguments
+	result       *wire.Frame
+}
+
+var agentActions = map[string]func(*agentRequest, context.Context) error{
+	"tasks create": (*agentRequest).createTask, "tasks update": (*agentRequest).updateTask,
+	"tasks list": (*agentRequest).listTasks, "tasks comment": (*agentRequest).comment,
+	"calendar create": (*agentRequest).createEvent, "calendar update": (*agentRequest).updateEvent, "calendar cancel": (*agentRequest).cancelEvent,
+	"calendar respond": (*agentRequest).respond, "calendar list": (*agentRequest).listEvents,
+	"projects create": (*agentRequest).createProject, "projects list": (*agentRequest).listProjects, "projects make_live": (*agentRequest).makeLive,
+}
+
+// Work answers a work.request frame with its result or its refusal.
+func (g *Gateway) Work(ctx context.Context, frame *wire.Frame) *wire.Frame {
+	asked := cmp.Or(frame.Work, &wire.Work{})
+	act := agentActions[asked.Tool+" "+asked.Action]
+	r, err := g.authorize(ctx, frame)
+	if err == nil && act == nil {
+		err = refusal.New(refusal.ErrInvalid, "this server has no such tool or action")
+	}
+	if err == nil {
+		r.args = &arguments{given: asked.Args}
+		err = act(r, ctx)
+	}
+	if err == nil {
+		return r.result
+	}
+	rejected := &wire.Frame{Type: wire.TypeWorkRejected, OutboundID: frame.OutboundID, Reason: wire.RefusalHistoryBusy}
+	if reason, ok := errors.AsType[refused](err); ok {
+		rejected.Reason = string(reason)
+	}
+	for _, known := range workReasons {
+		if errors.Is(err, known.cause) {
+			rejected.Reason, rejected.Work = known.reason, &wire.Work{Detail: err.Error()}
+			break
+		}
+	}
+	return rejected
+}
+
+var workReasons = []struct {
+	cause  error
+	reason string
+}{
+	{calendar.ErrNotOwn, wire.RefusalNotOwnEvent},
+	{refusal.ErrInvalid, wire.RefusalInvalidRequest},
+	{refusal.ErrDenied, wire.RefusalNotAllowed},
+	{refusal.ErrNotFound, wire.RefusalNotFound},
+	{refusal.ErrNotNow, wire.RefusalRefused},
+	{refusal.ErrLimit, wire.RefusalRateLimited},
+}
+
+// authorize finds the person behind the delivery that a request names, with their rights as they now are.
+func (g *Gateway) authorize(ctx context.Context, frame *wire.Frame) (*agentRequest, error) {
+	if !g.s.floods.allow("work " + g.ConnectorID) {
+		return nil, refused(wire.RefusalRateLimited)
+	}
+	t, err := g.turn(ctx, frame.EventID)
+	switch {
+	case err != nil && !errors.Is(err, ErrDeliveryUnknown):
+		return nil, err
+	case err != nil, t.conversationID != conversationIn(frame.ChannelID), t.route.AgentId != ids.AgentOf(g.ConnectorID, frame.AgentID):
+		return nil, refused(wire.RefusalUnavailable)
+	case ids.IsAgent(t.authorID):
+		return nil, refused(wire.RefusalNoPerson)
+	case time.Since(time.UnixMilli(t.createdMs)) > turnAgeMax:
+		return nil, refused(wire.RefusalStaleTurn)
+	}
+	o, gateway, factsErr := g.facts(ctx)
+	c, err := g.s.conversation(ctx, g.OrganizationID, t.conversationID)
+	if err := cmp.Or(factsErr, err); err != nil {
+		return nil, err
+	}
+	if !holds(o, gateway, t.route) || !conversation.MayRead(c, o.Members[t.authorID]) {
+		return nil, refused(wire.RefusalUnavailable)
+	}
+	return &agentRequest{
+		s: g.s, g: g, conversation: c, gateway: gateway, outboundID: frame.OutboundID,
+		by:     Member{Member: o.Members[t.authorID], OrganizationID: g.OrganizationID, Organization: o, agentID: t.route.AgentId},
+		result: &wire.Frame{Type: wire.TypeWorkResult, OutboundID: frame.OutboundID, Work: &wire.Work{}},
+	}, nil
+}
+
+// clientID makes a request that is sent again create nothing more.
+func (r *agentRequest) clientID() string {
+	return ids.Derive("agent-", r.g.ConnectorID, r.outboundID)
+}
+
+// mayCreate counts a creation against the agent's limit.
+func (r *agentRequest) mayCreate() error {
+	if !r.s.creations.allow(r.by.agentID) {
+		return refused(wire.RefusalRateLimited)
+	}
+	return nil
+}
+
+func (r *agentRequest) projectID() string { return r.conversation.Settings.GetProjectId() }
+
+var errNoProject = refusal.New(refusal.ErrInvalid, "this conversation is in no project")
+
+// place gives where something is to be created.
+func (r *agentRequest) place() (conversationID, projectID string) {
+	if r.args.word("place", "conversation", "project") != "project" {
+		return r.conversation.Id, ""
+	}
+	if r.projectID() == "" {
+		r.args.fail(errNoProject)
+	}
+	return "", r.projectID()
+}
+
+// scope narrows a list to the conversation or the project. The caller deals with any other scope.
+func (r *agentRequest) scope(others ...string) (scope string, query projections.WorkQuery) {
+	switch scope = r.args.word("scope", append([]string{"conversation", "project", "person"}, others...)...); scope {
+	case "", "conversation":
+		query.ConversationID = r.conversation.Id
+	case "project":
+		if query.ProjectID = r.projectID(); query.ProjectID == "" {
+			r.args.fail(errNoProject)
+		}
+	}
+	return scope, query
+}
+
+// reaches confines an agent more narrowly than its person, since it may repeat what it reads to all in
+// its conversation: to that conversation, to what all of its project see, and only when it is alone with
+// the person, to what they take part in elsewhere.
+func (r *agentRequest) reaches(w *journalv1.Work, scene work.Scene, takesPart bool) bool {
+	return w.ConversationId == r.conversation.Id || takesPart && r.conversation.Channel == nil ||
+		w.ProjectId != "" && w.ProjectId == r.projectID() && (scene.Conversation == nil || conversation.IsOpen(scene.Conversation))
+}
+
+func (r *agentRequest) name(ctx context.Context, id string) string {
+	name, err := r.s.nameOf(ctx, r.by.OrganizationID, r.by.Organization, id)
+	r.args.fail(err)
+	return name
+}
