@@ -1,5 +1,6 @@
 import type { Page } from "@playwright/test";
 import { button, choose, composer, expect, message, messages, networkErrors, say, sidebar } from "./fixtures";
+import { tourHealth } from "./health-tour";
 import { type Processes, Server } from "./processes";
 
 export const looks = ["light", "dark"].flatMap((colorScheme) => [
@@ -105,6 +106,7 @@ export async function tour(
   }
   await button(page, "Share").first().click();
   await dialog("share", "files and tools");
+  await tourHealth({ page, stop, dialog, jump });
 
   tolerated.push(networkErrors);
   await jump("Echo");

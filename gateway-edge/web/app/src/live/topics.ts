@@ -3,6 +3,7 @@ import { ChangeKind, ChangePushSchema, ChipPushSchema, MessagePushSchema } from 
 import { readAgain } from "@/data/cache";
 import { rereadConversation } from "@/data/conversations";
 import { catchUpFeeds, forEachFeed } from "@/data/feeds";
+import { onAlertPush, onHealthPush } from "@/health/pushes";
 import { notifyOf, withdrawNotification } from "./notifications";
 
 type Handler = (organizationId: string, json: string) => void;
@@ -30,7 +31,11 @@ export const topics: Record<string, Handler | undefined> = {
   chips: topic(ChipPushSchema, (push, organizationId) => {
     forEachFeed(push.conversationId, (feed) => feed.push(push));
     void readAgain([organizationId, "trace", push.messageId]);
+    onHealthPush(organizationId);
   }),
+
+  health: onHealthPush,
+  alerts: onAlertPush,
 
   notifications: topic(MessagePushSchema, ({ message }, organizationId) => {
     if (message) void notifyOf(organizationId, message);

@@ -9,6 +9,7 @@ import {
   Server,
   UserRound,
   Users,
+  Webhook,
 } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 import type { Workspace } from "@/data/workspace";
@@ -40,6 +41,13 @@ const sections: Section[] = [
   { path: "projects", label: "Projects", icon: Folder, component: lazy(() => import("./Projects")) },
   { path: "gateways", label: "Gateways", icon: Server, component: lazy(() => import("./Gateways")) },
   { path: "agents", label: "Agent sharing", icon: Bot, component: lazy(() => import("./Agents")) },
+  {
+    path: "webhook",
+    label: "Alert webhook",
+    icon: Webhook,
+    shownTo: ({ isOwner }) => isOwner,
+    component: lazy(() => import("@/health/WebhookSettings")),
+  },
   { path: "retention", label: "Retention", icon: History, component: lazy(() => import("./Retention")) },
 ];
 

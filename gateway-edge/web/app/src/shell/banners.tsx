@@ -1,6 +1,7 @@
 import type { ComponentType } from "react";
 import { Link } from "wouter";
 import { useWorkspace } from "@/data/workspace";
+import { HealthAlerts } from "@/health/HealthAlerts";
 import { useSettled } from "@/lib/hooks";
 import { paths } from "@/lib/paths";
 import { reconnectNow, useConnection } from "@/live/connection";
@@ -34,4 +35,4 @@ function RetentionUnchosen() {
 }
 
 /** Shown above every page, in this order. Each renders a Banner, or nothing. */
-export const banners: Record<string, ComponentType> = { Reconnecting, RetentionUnchosen };
+export const banners: Record<string, ComponentType> = { Reconnecting, HealthAlerts, RetentionUnchosen };

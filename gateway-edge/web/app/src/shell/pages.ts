@@ -1,4 +1,4 @@
-import { type LucideIcon, Plug, Search, Settings } from "lucide-react";
+import { Activity, type LucideIcon, Plug, Search, Settings } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 interface Page {
@@ -18,6 +18,13 @@ export const pages: Page[] = [
     icon: Search,
     inSidebar: true,
     component: lazy(() => import("@/search/SearchPage")),
+  },
+  {
+    path: "health",
+    label: "Health",
+    icon: Activity,
+    inSidebar: true,
+    component: lazy(() => import("@/health/HealthPage")),
   },
   { path: "connect", label: "Connect an agent", icon: Plug, component: lazy(() => import("@/connect/ConnectPage")) },
   {
