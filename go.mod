@@ -29,6 +29,7 @@ require (
 	github.com/rivo/uniseg v0.4.7
 	github.com/rs/zerolog v1.35.1
 	github.com/shirou/gopsutil/v4 v4.26.10
+	github.com/teambition/rrule-go v1.8.2
 	github.com/yuin/goldmark v1.8.8
 	github.com/zitadel/oidc/v3 v3.53.0
 	golang.org/x/crypto v0.60.0

@@ -144,7 +144,7 @@ func (f *File) String() string {
 func describeZone(v *ics.VTimezone, name string, covered span) {
 	zone, _ := recurrence.Zone(name)
 	end := covered.to.AddDate(yearsAhead, 0, 0)
-	for at := covered.from.AddDate(0, 0, -1).In(zone); !at.IsZero() && at.Before(end); _, at = at.ZoneBounds() {
+	for at := covered.from.AddDate(0, 0, -1).In(zone); at.Before(end); at = nextChange(at, end) {
 		before := at.Add(-time.Second)
 		_, offset := before.Zone()
 		var observance ics.ComponentBase
@@ -156,9 +156,24 @@ func describeZone(v *ics.VTimezone, name string, covered span) {
 		} else {
 			v.Components = append(v.Components, &ics.Standard{ComponentBase: observance})
 		}
-		// Go may end a zone's period with the year, and then give that same end again.
-		if _, next := at.ZoneBounds(); !next.IsZero() && !next.After(at) {
-			at = at.AddDate(0, 0, 2)
+	}
+}
+
+// nextChange gives when a zone's offset next changes, or else the end.
+func nextChange(at, end time.Time) time.Time {
+	_, was := at.Zone()
+	for at.Before(end) {
+		_, next := at.ZoneBounds()
+		switch _, offset := next.Zone(); {
+		case next.IsZero():
+			return end
+		case !next.After(at): // Past its table, Go ends a period with each year, and a leap year's a day early.
+			at = at.AddDate(0, 0, 1)
+		case offset != was:
+			return next
+		default:
+			at = next
 		}
 	}
+	return end
 }

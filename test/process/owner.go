@@ -68,24 +68,30 @@ func (o *Owner) AddGateway(ctx context.Context, name string) (string, error) {
 
 // DialGateway adds a Gateway and opens its socket as the published plugin does, up to announcing its agents.
 func (o *Owner) DialGateway(ctx context.Context, dialer *websocket.Dialer, name string, agents []wire.Agent) (*websocket.Conn, error) {
-	token, err := o.pairGateway(ctx, name)
+	token, err := o.PairGateway(ctx, name)
 	if err != nil {
 		return nil, fmt.Errorf("pair %s: %w", name, err)
 	}
+	return o.Redial(ctx, dialer, token, agents)
+}
+
+// Redial opens the socket of a Gateway that is paired.
+func (o *Owner) Redial(ctx context.Context, dialer *websocket.Dialer, token string, agents []wire.Agent) (*websocket.Conn, error) {
 	//nolint:bodyclose // The dialer has read and closed it.
 	socket, _, err := dialer.DialContext(ctx, "ws://"+o.address+wire.SocketPath, http.Header{"Authorization": {"Bearer " + token}})
 	if err != nil {
-		return nil, fmt.Errorf("dial for %s: %w", name, err)
+		return nil, fmt.Errorf("dial for a Gateway: %w", err)
 	}
 	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
 	if err := greet(socket, agents); err != nil {
 		_ = socket.Close()
-		return nil, fmt.Errorf("negotiate for %s: %w", name, err)
+		return nil, fmt.Errorf("negotiate for a Gateway: %w", err)
 	}
 	return socket, nil
 }
 
-func (o *Owner) pairGateway(ctx context.Context, name string) (string, error) {
+// PairGateway adds a Gateway and gives its credential.
+func (o *Owner) PairGateway(ctx context.Context, name string) (string, error) {
 	code, err := o.AddGateway(ctx, name)
 	if err != nil {
 		return "", err

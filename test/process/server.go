@@ -23,6 +23,8 @@ type Server struct {
 	Holdfast Holdfast
 	Data     string
 	Address  string
+	// Flags are added to those of every start.
+	Flags []string
 }
 
 // NewServer gives the data folder a free loopback address, and starts nothing.
@@ -36,7 +38,7 @@ func (s *Server) URL() string { return "http://" + s.Address }
 
 // Launch starts the server and does not wait for it. The end of ctx kills it.
 func (s *Server) Launch(ctx context.Context) (err error) {
-	s.Process, err = s.Holdfast.Start(ctx, "serve", "--data", s.Data, "--listen", s.Address, "--setup-token", setupToken)
+	s.Process, err = s.Holdfast.Start(ctx, append([]string{"serve", "--data", s.Data, "--listen", s.Address, "--setup-token", setupToken}, s.Flags...)...)
 	return err
 }
 

@@ -162,7 +162,7 @@ func (s *script) command(words []string) {
 	if name, ok := strings.CutSuffix(words[0], ":"); ok {
 		caller, words = name, words[1:]
 	}
-	texts := filepath.Join(s.config.DataDir, "jetstream", "$G", "streams", "WORDINGS")
+	texts := wordingsIn(s.config.DataDir)
 	restart := func(meanwhile func()) {
 		s.stop()
 		meanwhile()

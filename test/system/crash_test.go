@@ -43,6 +43,14 @@ func (c *copied) Done(err error)       { c.done <- err }
 
 // recoverFrom starts the world again with only these entries, after it has been down for a while.
 func (w *world) recoverFrom(entries []*streams.Entry, down time.Duration) {
+	w.copyJournal(entries)
+	time.Sleep(down)
+	w.start()
+	synctest.Wait()
+}
+
+// copyJournal stops the node, and gives it a new data folder with only these entries.
+func (w *world) copyJournal(entries []*streams.Entry) {
 	w.stop()
 	w.config.DataDir = w.t.TempDir()
 	store := must(streams.Open(w.ctx(), w.config.DataDir, zerolog.Nop()))(w.t)
@@ -56,9 +64,6 @@ func (w *world) recoverFrom(entries []*streams.Entry, down time.Duration) {
 	if err := store.Close(); err != nil {
 		w.t.Fatal(err)
 	}
-	time.Sleep(down)
-	w.start()
-	synctest.Wait()
 }
 
 func firstWithText(entries []*streams.Entry, text string) int {
