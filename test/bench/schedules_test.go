@@ -35,8 +35,8 @@ func must[T any](value T, err error) func(*testing.B) T {
 func BenchmarkSchedules(b *testing.B) {
 	const (
 		schedules, agents, gateways = 10_000, 1000, 50
-		// Creating them takes up to a minute on a busy machine.
-		lead = 110 * time.Second
+		// A first send must still be 30 s ahead when the last is created.
+		lead = 90 * time.Second
 		// This takes in one look at the deadline index.
 		watched = 30 * time.Second
 	)
@@ -88,6 +88,7 @@ func BenchmarkSchedules(b *testing.B) {
 	must(0, creating.Wait())(b)
 	b.ReportMetric(float64(time.Since(began).Microseconds())/schedules, "µs/create")
 	restart()
+	time.Sleep(time.Until(due) - 10*time.Second) // These Gateways send no heartbeats.
 	connect()
 
 	time.Sleep(time.Until(due))
