@@ -70,11 +70,8 @@ func (r Rule) RRule(allDay bool) string {
 	}
 	// Left to itself, iCalendar passes over a month that is too short.
 	if r.Repeat.Frequency == Monthly && r.start.Wall.Day() > shortestMonth {
-		rule += fmt.Sprintf(";BYMONTHDAY=%d", shortestMonth)
-		for d := shortestMonth + 1; d <= r.start.Wall.Day(); d++ {
-			rule += fmt.Sprintf(",%d", d)
-		}
-		rule += ";BYSETPOS=-1"
+		days := []string{"28", "29", "30", "31"}[:r.start.Wall.Day()-shortestMonth+1]
+		rule += ";BYMONTHDAY=" + strings.Join(days, ",") + ";BYSETPOS=-1"
 	}
 	switch {
 	case r.Repeat.Count != 0:

@@ -97,7 +97,12 @@ func (r *agentRequest) onEvent(ctx context.Context, act func(id string) (*holdfa
 
 func (r *agentRequest) updateEvent(ctx context.Context) error {
 	return r.onEvent(ctx, func(id string) (*holdfastv1.CalendarEvent, error) {
-		return r.s.updateEvent(ctx, r.by, id, func(d *holdfastv1.EventDetails) (*holdfastv1.EventDetails, error) { return r.readEvent(ctx, d) })
+		return r.s.updateEvent(ctx, r.by, id, func(d *holdfastv1.EventDetails) (*holdfastv1.EventDetails, error) {
+			if _, err := r.readEvent(ctx, d); err != nil {
+				return d, err
+			}
+			return d, r.mayRearrange(len(d.AgentIds) > 0, "attendees", "start", "timezone", "reminders", "repeat")
+		})
 	})
 }
 

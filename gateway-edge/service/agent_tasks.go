@@ -83,7 +83,12 @@ func (r *agentRequest) updateTask(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	shown, err := r.s.updateTask(ctx, r.by, h.id, func(d *holdfastv1.TaskDetails) (*holdfastv1.TaskDetails, error) { return r.readTask(ctx, d) })
+	shown, err := r.s.updateTask(ctx, r.by, h.id, func(d *holdfastv1.TaskDetails) (*holdfastv1.TaskDetails, error) {
+		if _, err := r.readTask(ctx, d); err != nil {
+			return d, err
+		}
+		return d, r.mayRearrange(ids.IsAgent(d.AssigneeId), "assignee", "due", "timezone", "reminders", "repeat")
+	})
 	if err != nil {
 		return err
 	}

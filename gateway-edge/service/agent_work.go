@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/holdfast-chat/holdfast/actors/calendar"
@@ -120,6 +121,15 @@ func (r *agentRequest) clientID() string {
 func (r *agentRequest) mayCreate() error {
 	if !r.s.creations.allow(r.by.agentID) {
 		return refused(wire.RefusalRateLimited)
+	}
+	return nil
+}
+
+// mayRearrange counts a change that can wake an agent as a creation. Such wakes are in a person's name, so
+// agents that hand work back and forth would otherwise never be stopped.
+func (r *agentRequest) mayRearrange(involvesAgent bool, waking ...string) error {
+	if involvesAgent && slices.ContainsFunc(waking, func(name string) bool { return r.args.given[name] != nil }) {
+		return r.mayCreate()
 	}
 	return nil
 }

@@ -71,6 +71,9 @@ func TestARunThatACrashInterruptedIsNotSentHoursLate(t *testing.T) {
 		s.stanza("Schedule/CreateSchedule s conversationId=$dm text=tick intervalMinutes=60\ndown 59m\nwait 1m")
 		entries, original := w.journal(), w.config.DataDir
 		posted := firstWithText(entries, "tick")
+		if !entries[posted].Record.Events[0].GetMessageStored().Automatic {
+			w.t.Error("the message counts as sent by hand")
+		}
 		time.Sleep(3*time.Hour + 30*time.Minute)
 		for kept, want := range map[int]string{posted: "s: 4 from 01:00 to 04:00 missed late", posted + 1: "s: 3 from 02:00 to 04:00 missed late"} {
 			w.copyJournal(entries[:kept])
@@ -210,8 +213,11 @@ func TestAnAgentCreatesThirtyThingsAnHour(t *testing.T) {
 	inWorld(t, func(w *world) {
 		s := newScript(w)
 		s.stanza("Chat/SendMessage conversationId=$dm text=go")
-		if got := s.stanza(strings.Repeat("work tasks create title=x\n", 31)); strings.Count(got, "rate_limited") != 1 {
+		if got := s.stanza("work tasks create t title=x\n" + strings.Repeat("work tasks create title=x\n", 30)); strings.Count(got, "rate_limited") != 1 {
 			w.t.Errorf("got %s", got)
+		}
+		if got := s.stanza("work tasks update task_id=$t assignee=bob\nwork tasks update task_id=$t status=done"); strings.Count(got, "rate_limited") != 1 || !strings.Contains(got, "t for mina from mina: done") {
+			w.t.Errorf("changes got %s", got)
 		}
 		s.stanza("answer\nProject/CreateProject p name=Apollo")
 		s.ids["agents"] = must(w.api.Projects.ListProjects(w.ctx(), &v1.ListProjectsRequest{OrganizationId: w.org}))(w.t).Projects[0].AgentChannelId
