@@ -41,7 +41,7 @@ func TestAutomationScripts(t *testing.T) {
 	datadriven.Walk(t, "automations", func(t *testing.T, path string) {
 		inWorld(t, func(w *world) {
 			s := newScript(w)
-			datadriven.RunTest(w.t, path, func(_ *testing.T, d *datadriven.TestData) string { return s.stanza(d.Input) })
+			datadriven.RunTestAny(unhurried{w.t}, path, func(_ testing.TB, d *datadriven.TestData) string { return s.stanza(d.Input) })
 			before := s.everything()
 			w.stop()
 			w.wantNone(os.Remove(filepath.Join(w.config.DataDir, projections.FileName)))
@@ -55,6 +55,11 @@ func TestAutomationScripts(t *testing.T) {
 		})
 	})
 }
+
+// unhurried drops the note that a stanza is still running, which would come for every ten seconds of the fake clock.
+type unhurried struct{ *testing.T }
+
+func (unhurried) Logf(string, ...any) {}
 
 type script struct {
 	*world
@@ -327,6 +332,9 @@ func (s *script) describeMessages(lines, names map[string]string, c *v1.Conversa
 	}
 	slices.Sort(members)
 	where := cmp.Or(names[c.Id], c.Title, c.Name, strings.Trim(strings.Join(append(members, names[c.AgentId]), "+"), "+"))
+	for id, name := range names { // A run's title holds its task's id, which is random.
+		where = strings.ReplaceAll(where, id, name)
+	}
 	for _, m := range s.history(c.Id) {
 		line := fmt.Sprintf("%s %s in %s", clockOf(m.CreatedAt), m.AuthorId, where)
 		if m.ThreadId != "" {
