@@ -189,20 +189,23 @@ func (m *Model) healthAddresses(where string, args ...any) ([]string, error) {
 	})
 }
 
-// Fleet gives the Gateways that have been heard since a time, by version.
-func (m *Model) Fleet(heardSince time.Time) (fleet.Check, error) {
+// Fleet gives the Gateways that have been heard since a time, by version. An outage is dated from its last
+// heartbeat, and left out if that is not known: all that began while the server was down have incidents
+// from one moment, though they did not begin together.
+func (m *Model) Fleet(heardSince time.Time, offlineAfter time.Duration) (fleet.Check, error) {
 	return read(m, func(conn *connection) (fleet.Check, error) {
 		var organizationID, version string
-		var outageMs int64
+		var offline *journalv1.Health
 		groups := fleet.Check{}
-		return groups, conn.each("SELECT organization_id, version, outage_ms FROM gateway_health WHERE shown != ? AND (outage_ms = 0 OR silent_ms > ?)",
+		return groups, conn.each("SELECT organization_id, version, iif(outage_ms != 0, state, NULL) FROM gateway_health WHERE shown != ? AND (outage_ms = 0 OR silent_ms > ?)",
 			[]any{int64(health.Unknown), heardSince.UnixMilli()}, func() error {
 				group := groups[version]
-				if group.Gateways++; outageMs != 0 {
-					group.Outages = append(group.Outages, fleet.Outage{OrganizationID: organizationID, Started: time.UnixMilli(outageMs)})
+				group.Gateways++
+				if heard := offline.GetIncident().GetLastHealthyAt(); heard != nil {
+					group.Outages = append(group.Outages, fleet.Outage{OrganizationID: organizationID, Started: heard.AsTime().Add(offlineAfter)})
 				}
 				groups[version] = group
 				return nil
-			}, &organizationID, &version, &outageMs)
+			}, &organizationID, &version, decode(&offline))
 	})
 }

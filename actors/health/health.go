@@ -77,6 +77,9 @@ type (
 	}
 	// Acknowledge records who saw the open incident.
 	Acknowledge struct{ IncidentID, ByID string }
+	// Leave follows a removal or an archiving. A tick sees to a Gateway that is watched, but one that
+	// never sent a heartbeat may have alerts too.
+	Leave struct{ OrganizationID, ConnectorID string }
 )
 
 // Rules are the timings of one run of the server.
@@ -106,13 +109,17 @@ func (r Rules) Decide(h *journalv1.Health, command any, now time.Time) (*journal
 		return c.end(), nil
 	case Acknowledge:
 		return acknowledge(h, command, now)
+	case Leave:
+		if h.Watched {
+			return nil, nil
+		}
+		return &journalv1.Decision{Handoffs: []*journalv1.Handoff{command.news()}}, nil
 	}
 	return decision.Unknown(command)
 }
 
-func (r Rules) silentSince(h *journalv1.Health, heard time.Time) time.Time {
-	return Latest(heard, time.UnixMilli(h.SignalMs), r.Started)
-}
+// silentSince uses no stored time: that would lie in the future once the clock has been set back.
+func (r Rules) silentSince(heard time.Time) time.Time { return Latest(heard, r.Started) }
 
 // Deadline gives when a tick is next needed, unless another heartbeat comes first.
 func (r Rules) Deadline(h *journalv1.Health, heard time.Time) time.Time {
@@ -120,9 +127,9 @@ func (r Rules) Deadline(h *journalv1.Health, heard time.Time) time.Time {
 	switch {
 	case !h.Watched:
 	case !h.Quiet:
-		silence = r.silentSince(h, heard).Add(r.WarningAfter)
+		silence = r.silentSince(heard).Add(r.WarningAfter)
 	case h.Incident == nil:
-		silence = r.silentSince(h, heard).Add(r.OfflineAfter)
+		silence = r.silentSince(heard).Add(r.OfflineAfter)
 	}
 	return Earliest(silence, deletion(h))
 }
@@ -146,7 +153,7 @@ func (r Rules) tick(c *change, tick Tick) {
 		c.unwatch(tick.Gone)
 		return
 	}
-	since := r.silentSince(c.h, tick.Heard)
+	since := r.silentSince(tick.Heard)
 	if !c.h.Quiet && Due(since.Add(r.WarningAfter), c.now) {
 		quiet := &journalv1.WentQuiet{}
 		if last := LastSignal(c.h, tick.Heard); !last.IsZero() {
@@ -196,12 +203,9 @@ func (c *change) add(fact *journalv1.HealthEvent) {
 	c.decision.Events = append(c.decision.Events, event)
 }
 
-func (c *change) owe(owed *journalv1.HealthHandoff) {
-	c.decision.Handoffs = append(c.decision.Handoffs, Owe(ids.WatchAddress(c.h.OrganizationId), owed))
-}
-
 func (c *change) tell(news *journalv1.Outage) {
-	c.owe(&journalv1.HealthHandoff{Body: &journalv1.HealthHandoff_Outage{Outage: news}})
+	owed := &journalv1.HealthHandoff{Body: &journalv1.HealthHandoff_Outage{Outage: news}}
+	c.decision.Handoffs = append(c.decision.Handoffs, Owe(ids.WatchAddress(c.h.OrganizationId), owed))
 }
 
 // end tells the watch only how the open incident now stands, so that it alerts on no state in between.
@@ -252,18 +256,18 @@ func (c *change) unwatch(reason holdfastv1.CloseReason) {
 		c.close(reason)
 	}
 	c.add(&journalv1.HealthEvent{Body: &journalv1.HealthEvent_Unwatched{Unwatched: &journalv1.Unwatched{Reason: reason}}})
-	c.owe(&journalv1.HealthHandoff{Body: &journalv1.HealthHandoff_UnwatchedConnectorId{UnwatchedConnectorId: c.h.ConnectorId}})
+	c.decision.Handoffs = append(c.decision.Handoffs, Leave{c.h.OrganizationId, c.h.ConnectorId}.news())
+}
+
+func (l Leave) news() *journalv1.Handoff {
+	return Owe(ids.WatchAddress(l.OrganizationID), &journalv1.HealthHandoff{Body: &journalv1.HealthHandoff_UnwatchedConnectorId{UnwatchedConnectorId: l.ConnectorID}})
 }
 
 func (c *change) hear(signal Signal) {
-	// A version that is left out has not changed.
-	versions := &holdfastv1.Versions{
-		Kind:     signal.Versions.GetKind(),
-		Plugin:   cmp.Or(signal.Versions.GetPlugin(), c.h.Versions.GetPlugin()),
-		Openclaw: signal.Versions.GetOpenclaw(),
-	}
-	if versions.Openclaw == "" && versions.Kind == c.h.Versions.GetKind() {
-		versions.Openclaw = c.h.Versions.GetOpenclaw()
+	versions := &holdfastv1.Versions{Kind: signal.Versions.GetKind(), Plugin: signal.Versions.GetPlugin(), Openclaw: signal.Versions.GetOpenclaw()}
+	// A version that is left out has not changed, unless another kind of connector has taken over.
+	if known := c.h.Versions; versions.Kind == known.GetKind() {
+		versions.Plugin, versions.Openclaw = cmp.Or(versions.Plugin, known.GetPlugin()), cmp.Or(versions.Openclaw, known.GetOpenclaw())
 	}
 	if State(c.h) == Healthy && proto.Equal(versions, c.h.Versions) {
 		return

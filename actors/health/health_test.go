@@ -193,3 +193,25 @@ func TestAnswerTimesAreWithinATenth(t *testing.T) {
 		}
 	})
 }
+
+func TestAClockThatIsSetBackHidesNoOutage(t *testing.T) {
+	r := newRun()
+	r.now = epoch.Add(time.Hour)
+	r.ping()
+	r.now, r.heard = epoch, time.Time{} // The server starts again, with its clock put right.
+	if r.wait(2 * time.Minute); len(r.incidents) != 1 || describe(r.incidents[0]) != "incident from 2m0s" {
+		t.Errorf("the incidents are %v", r.incidents)
+	}
+}
+
+func TestAVersionThatIsLeftOutIsKeptOnlyForTheSameKind(t *testing.T) {
+	first := &holdfastv1.Versions{Kind: "holdfast-openclaw", Plugin: "0.1.0", Openclaw: "2026.9.8"}
+	for kind, want := range map[string]*holdfastv1.Versions{first.Kind: first, "": {}} {
+		r := newRun()
+		r.decide(health.Signal{Versions: first})
+		r.now = r.now.Add(25 * time.Second)
+		if r.decide(health.Signal{Versions: &holdfastv1.Versions{Kind: kind}}); !proto.Equal(r.state.Versions, want) {
+			t.Errorf("a connector of kind %q is taken for %v", kind, r.state.Versions)
+		}
+	}
+}

@@ -25,3 +25,15 @@ func TestAStandstillCountsAsAStart(t *testing.T) {
 		}
 	})
 }
+
+// A start may find the read model damaged, and rebuild it before any Gateway can connect.
+func TestASlowStartIsNoGatewaysSilence(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &Service{watching: newWatching(DefaultHealthSettings()), ctx: t.Context()}
+		s.healthKinds()
+		time.Sleep(3 * time.Minute)
+		if got := s.healthRules().Started; !got.Equal(time.Now()) {
+			t.Errorf("silence counts from %v before the server could be reached", time.Since(got))
+		}
+	})
+}

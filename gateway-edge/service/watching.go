@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -38,8 +39,9 @@ func DefaultHealthSettings() HealthSettings {
 
 // watching is what the service keeps for Health Watch.
 type watching struct {
-	pulses pulses
-	awake  *wakefulness
+	pulses    pulses
+	awake     *wakefulness
+	keepAwake sync.Once
 	// failing has an entry for each organization whose failed turns are being looked at: true if there are newer ones.
 	failing      sync.Map
 	webhooks     *webhook.Sender
@@ -65,7 +67,6 @@ func (s *Service) fleetRules() fleet.Rules {
 }
 
 func (s *Service) healthKinds() []runtime.Hostable {
-	s.effects.Go(func() { s.awake.keep(s.ctx) })
 	return []runtime.Hostable{
 		&runtime.Kind[*journalv1.Health]{
 			Name: ids.KindHealth, Evolve: health.Evolve, Tick: s.healthTick, React: s.healthChanged,
@@ -100,7 +101,7 @@ func (s *Service) fleetTick(ctx context.Context, _ string, f *journalv1.Fleet) (
 	if err := s.model.Sync(ctx); err != nil {
 		return nil, err
 	}
-	return s.model.Fleet(time.Now().Add(-health.History))
+	return s.model.Fleet(time.Now().Add(-health.History), s.config.Health.OfflineAfter)
 }
 
 func (s *Service) healthTick(ctx context.Context, address string, _ *journalv1.Health) (any, error) {
@@ -180,7 +181,9 @@ func (s *Service) settleHealth(ctx context.Context, addresses ...string) error {
 	failures := make([]error, len(addresses))
 	for i, address := range addresses {
 		settling.Add(1)
-		s.runtime.Submit(ctx, runtime.Request{To: address, AwaitHandoffs: true, Essential: true}, func(_ runtime.Result, err error) {
+		var leave health.Leave
+		leave.OrganizationID, leave.ConnectorID = ids.SplitAddress(address)
+		s.runtime.Submit(ctx, runtime.Request{To: address, Command: leave, AwaitHandoffs: true, Essential: true}, func(_ runtime.Result, err error) {
 			failures[i] = err
 			settling.Done()
 		})
@@ -189,19 +192,28 @@ func (s *Service) settleHealth(ctx context.Context, addresses ...string) error {
 	return errors.Join(failures...)
 }
 
-// unwatch has an archived organization's incidents closed.
+// unwatch has an archived organization's incidents closed, and its Gateways' alerts ended.
 func (s *Service) unwatch(organizationID string) {
 	s.persist("stop watching an archived organization's Gateways", func(ctx context.Context) error {
 		if err := s.model.Sync(ctx); err != nil {
 			return err
 		}
-		watched, err := s.model.WatchedGateways(organizationID)
-		return cmp.Or(err, s.settleHealth(ctx, watched...))
+		addresses, watchedErr := s.model.WatchedGateways(organizationID)
+		w, err := s.model.Watch(organizationID)
+		for _, a := range w.GetAlerts() {
+			if a.Alert.ConnectorId != "" {
+				addresses = append(addresses, ids.HealthAddress(organizationID, a.Alert.ConnectorId))
+			}
+		}
+		slices.Sort(addresses)
+		return cmp.Or(watchedErr, err, s.settleHealth(ctx, slices.Compact(addresses)...))
 	})
 }
 
 // resumeWatching repeats the wakes that the last process may have had no time for. These actors have no deadline.
 func (s *Service) resumeWatching(context.Context) error {
+	// No sooner, so that a slow start counts as a standstill: no Gateway could connect during it.
+	s.keepAwake.Do(func() { s.effects.Go(func() { s.awake.keep(s.ctx) }) })
 	offline, offlineErr := s.model.OfflineGateways()
 	for _, address := range offline {
 		s.runtime.Wake(address)

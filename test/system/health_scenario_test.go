@@ -33,6 +33,7 @@ import (
 //
 //	ping GATEWAY... [openclaw=VERSION] [plugin=VERSION]   One heartbeat, on a new socket if need be.
 //	keep GATEWAY... [openclaw=VERSION] | mute GATEWAY...  A heartbeat now and every 25 s, or no more.
+//	connect GATEWAY...                                    A socket with no heartbeat.
 //	wait DURATION | until TIME | restart [down=DURATION] | fleet percent=N organizations=N
 //	acknowledge GATEWAY | dismiss GATEWAY | revoke GATEWAY | archive GATEWAY [restore=yes] | drop GATEWAY
 //	send GATEWAY | ack GATEWAY | reply GATEWAY | fail GATEWAY cause=CAUSE | reject GATEWAY
@@ -281,6 +282,8 @@ func (s *healthScript) act(verb string, g *watched, options map[string]string) {
 		s.ping(g)
 	case "ping":
 		s.ping(g)
+	case "connect":
+		s.connected(g)
 	case "mute":
 		g.nextBeat = time.Time{}
 	case "drop":
