@@ -106,22 +106,22 @@ func BenchmarkSearchAndErasure(b *testing.B) {
 					f.check(f.projector.flush(f.applied))
 				}
 			})
-			b.Run("expiry of a tenth", func(b *testing.B) {
-				var longest time.Duration
-				step := func(change func() error) {
-					began := time.Now()
-					f.check(errors.Join(change(), f.projector.flush(f.applied)))
-					longest = max(longest, time.Since(began))
-				}
+			b.Run("expiry of a batch", func(b *testing.B) {
 				for b.Loop() {
-					for range messages / 10 / expiryBatch {
-						step(func() error {
-							oldest, err := loadMessages(f.db.writer, "sequence IN (SELECT sequence FROM messages ORDER BY 1 LIMIT ?)", expiryBatch)
-							return errors.Join(err, f.projector.forgetInBulk(oldest))
-						})
-					}
-					for done, first := false, true; !done; first = false {
-						step(func() (err error) { done, err = f.projector.merge(first); return err })
+					oldest, err := loadMessages(f.db.writer, "sequence IN (SELECT sequence FROM messages ORDER BY 1 LIMIT ?)", expiryBatch)
+					f.check(errors.Join(err, f.projector.forget(oldest), f.projector.flush(f.applied)))
+				}
+			})
+			b.Run("scrub", func(b *testing.B) {
+				var longest time.Duration
+				for b.Loop() {
+					for _, step := range scrubSteps() {
+						for done, err := false, error(nil); !done; {
+							began := time.Now()
+							done, err = step(f.projector)
+							f.check(errors.Join(err, f.projector.flush(f.applied)))
+							longest = max(longest, time.Since(began))
+						}
 					}
 				}
 				b.ReportMetric(float64(longest.Milliseconds()), "ms/longest-step")

@@ -110,7 +110,7 @@ func (db *database) readPosition(epoch string) (position uint64, err error) {
 	}
 	if found == 0 {
 		_, err := db.writer.pool.ExecContext(context.Background(),
-			fmt.Sprintf("BEGIN; %s; INSERT INTO progress VALUES (?, 0); PRAGMA user_version = %d; COMMIT", schema, want), epoch)
+			fmt.Sprintf("BEGIN; %s; INSERT INTO progress (epoch, position) VALUES (?, 0); PRAGMA user_version = %d; COMMIT", schema, want), epoch)
 		return 0, err
 	}
 	if found != want {

@@ -13,7 +13,7 @@ const pageBytesMax = 8 << 20
 // Window says which stretch of a conversation to give. With none of its three places, that is the newest.
 type Window struct {
 	ConversationID string
-	// ThreadID keeps to one thread of it, and TopLevel to none.
+	// ThreadID keeps to one thread of it, and TopLevel to none but those whose first message has expired.
 	ThreadID string
 	TopLevel bool
 	// Sequences of messages. Only Around is itself part of the page.
@@ -78,7 +78,7 @@ func (p *Page) load(conn *connection, w Window) (err error) {
 // walk gives the sequences of up to limit messages on one side of the split, and whether more follow.
 func (w Window) walk(conn *connection, side, order string, split int64, limit int) (sequences []int64, more bool, err error) {
 	from := "SELECT sequence, octet_length(text) FROM messages WHERE sequence " + side + " ?1 AND created_ms >= ?2 AND "
-	query, args := from+"conversation_id = ?4 AND (NOT ?5 OR thread_id IS NULL)", []any{split, w.KeptFromMs, limit + 1, w.ConversationID, w.TopLevel}
+	query, args := from+"conversation_id = ?4 AND (NOT ?5 OR thread_id IS NULL OR thread_ms < ?2)", []any{split, w.KeptFromMs, limit + 1, w.ConversationID, w.TopLevel}
 	if w.ThreadID != "" {
 		query = from + "+conversation_id = ?4 AND thread_id = ?5 UNION ALL " + from + "+conversation_id = ?4 AND id = ?5 AND id_key = ?6"
 		args = append(args[:4], w.ThreadID, idKey(w.ThreadID))

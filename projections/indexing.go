@@ -30,7 +30,13 @@ func appendIDKey(keys []byte, id string) []byte {
 
 // index puts a message into the search index, or takes it out. It must then be as it was put in.
 func (p *projector) index(m *Message, add bool) error {
-	if p.words = words.AppendKeys(p.words[:0], m.searchable()); len(p.words) == 0 {
+	text := m.searchable()
+	if !add && text != "" {
+		if err := p.oweScrub(); err != nil {
+			return err
+		}
+	}
+	if p.words = words.AppendKeys(p.words[:0], text); len(p.words) == 0 {
 		return nil
 	}
 	c, err := p.conversation(m.ConversationID)

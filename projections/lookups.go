@@ -36,14 +36,14 @@ func (m *Model) StoredParts(conversationID, firstPartID string) ([]*journalv1.Me
 	})
 }
 
-// ThreadAgents lists the agents that have posted in a thread, below its first message.
-func (m *Model) ThreadAgents(threadID string) ([]string, error) {
+// ThreadAuthors lists who has posted in a thread since a time, in its first message too.
+func (m *Model) ThreadAuthors(threadID string, sinceMs int64) ([]string, error) {
 	return read(m, func(conn *connection) ([]string, error) {
-		return conn.texts("SELECT agent_id FROM thread_agents WHERE thread_id = ?", threadID)
+		return conn.texts("SELECT DISTINCT author_id FROM messages WHERE (thread_id = ?1 OR id_key = ?2 AND id = ?1) AND created_ms >= ?3", threadID, idKey(threadID), sinceMs)
 	})
 }
 
-// MessageWithFile gives the id of the message that holds a file, or nothing.
+// MessageWithFile gives the id of the message that holds or held a file, or nothing.
 func (m *Model) MessageWithFile(fileID string) (string, error) {
 	return read(m, func(conn *connection) (id string, err error) {
 		_, err = conn.one("SELECT message_id FROM files WHERE id = ?", []any{fileID}, &id)

@@ -21,6 +21,7 @@ type Message struct {
 	Deliveries []*Delivery
 
 	written, changed bool
+	threadMs         int64
 	moved            []*Delivery // Changed since the last push.
 }
 

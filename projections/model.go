@@ -45,13 +45,14 @@ type Model struct {
 	projector *projector
 	applied   uint64 // How far the projector is; ahead of position by what is not yet flushed.
 
-	ids      *idFilter
-	position atomic.Uint64
-	hurry    chan struct{}
-	chores   chan chore
-	expiring chan struct{} // A lock.
-	corrupt  chan *database
-	stopped  chan struct{}
+	ids       *idFilter
+	position  atomic.Uint64
+	hurry     chan struct{}
+	chores    chan chore
+	erased    chan struct{} // Wakes the scrubber.
+	searching chan struct{}
+	corrupt   chan *database
+	stopped   chan struct{}
 
 	// behindMs is when the journal was seen to have reached behindAt, until that is flushed.
 	behindMs atomic.Int64
@@ -66,7 +67,7 @@ type Model struct {
 func Open(ctx context.Context, dir string, store *streams.Store, pusher Pusher, log zerolog.Logger) (*Model, error) {
 	m := &Model{
 		path: filepath.Join(dir, FileName), epoch: store.Epoch, journal: store.Journal, pusher: pusher, log: log, ids: &idFilter{},
-		hurry: make(chan struct{}, 1), chores: make(chan chore), expiring: make(chan struct{}, 1),
+		hurry: make(chan struct{}, 1), chores: make(chan chore), erased: make(chan struct{}, 1), searching: make(chan struct{}, readersMax/2),
 		corrupt: make(chan *database, 1), stopped: make(chan struct{}), flushed: make(chan struct{}),
 	}
 	err := m.catchUp(ctx)
@@ -117,10 +118,13 @@ func (m *Model) rebuild(ctx context.Context, cause error) error {
 
 // Run follows the journal until ctx ends, or until it cannot go on.
 func (m *Model) Run(ctx context.Context) error {
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
 	defer close(m.stopped)
-	var filling sync.WaitGroup
-	defer filling.Wait()
-	filling.Go(func() { m.fillFilter(ctx) })
+	helping, stopHelping := context.WithCancel(ctx)
+	defer stopHelping()
+	helpers.Go(func() { m.fillFilter(helping) })
+	helpers.Go(func() { m.keepScrubbed(helping) })
 
 	timer := time.NewTimer(flushDelay)
 	defer timer.Stop()
@@ -218,6 +222,10 @@ func (m *Model) follow(ctx context.Context) error {
 func (m *Model) flush() error {
 	if err := m.projector.flush(m.applied); err != nil {
 		return fmt.Errorf("write the read model: %w", err)
+	}
+	if m.projector.erased {
+		m.projector.erased = false
+		m.wakeScrubber()
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -27,6 +27,7 @@ type projector struct {
 	pusher Pusher // Nil while catching up.
 
 	inTransaction bool
+	erased        bool // Since the last flush.
 	actors        map[string]*actorChange
 	// messages holds those that are changed, and those with a delivery under way.
 	messages      map[string]*Message

@@ -6,7 +6,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/holdfast-chat/holdfast/actors/conversation"
-	"github.com/holdfast-chat/holdfast/actors/ids"
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
 	holdfastv1 "github.com/holdfast-chat/holdfast/proto/holdfast/v1"
 )
@@ -70,9 +69,6 @@ func (p *projector) remove(id string) error {
 			leftThread = m.Stored.ThreadId
 		}
 		m.Life.Removed, m.Life.Reactions, m.Life.EditedMs = true, nil, 0
-		if err := p.exec("DELETE FROM files WHERE id IN (SELECT value FROM json_each(?))", jsonList(m.Stored.FileIds)); err != nil {
-			return err
-		}
 		return p.reword(m, "", nil, nil)
 	}); err != nil || leftThread == "" {
 		return err
@@ -90,16 +86,17 @@ func (p *projector) react(set *journalv1.ReactionSet) error {
 }
 
 func (p *projector) joinThread(reply *Message) error {
-	if !reply.counts() {
+	first, err := p.message(reply.Stored.ThreadId)
+	if first == nil {
+		return err
+	}
+	if reply.threadMs = first.CreatedMs; !reply.counts() {
 		return nil
 	}
-	return p.revise(reply.Stored.ThreadId, func(first *Message) error {
+	return p.revise(first.Stored.Id, func(first *Message) error {
 		first.Life.ThreadReplies++
 		first.Life.LastThreadReplyMs = reply.CreatedMs
-		if !ids.Valid(ids.Agent, reply.Stored.AuthorId) {
-			return nil
-		}
-		return p.exec("INSERT OR IGNORE INTO thread_agents VALUES (?, ?)", first.Stored.Id, reply.Stored.AuthorId)
+		return nil
 	})
 }
 

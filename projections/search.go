@@ -56,6 +56,12 @@ func (s *searcher) match() string {
 
 // Search gives the newest messages that a search finds, oldest first.
 func (m *Model) Search(ctx context.Context, s Search) (*Page, error) {
+	select {
+	case m.searching <- struct{}{}: // Searches leave readers for all else.
+		defer func() { <-m.searching }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 	s.BeforeMs = cmp.Or(s.BeforeMs, math.MaxInt64)
 	search := searcher{Search: s}
 	more, err := read(m, search.start)
@@ -94,13 +100,14 @@ func (s *searcher) next(conn *connection) (more bool, err error) {
 		hit      Message
 		eligible bool
 		seen     int
+		batch    = searchBatch << min(s.batches, 4) // Each batch expands a prefix anew, so they grow.
 	)
 	err = conn.each(`SELECT sequence, eligible, iif(eligible, life, NULL), iif(eligible, text, '') FROM (
 			SELECT sequence, life, text, conversation_id IN (SELECT value FROM json_each(?3))
 				AND ?4 IN ('', author_id) AND created_ms >= ?5 AND created_ms < ?6 AS eligible
 			FROM search CROSS JOIN messages ON sequence = search.rowid
 			WHERE search MATCH ?1 AND search.rowid < ?2 AND search.rowid >= ?8 ORDER BY search.rowid DESC LIMIT ?7)`,
-		[]any{s.match(), s.before, jsonList(s.ConversationIDs), s.AuthorID, s.SinceMs, s.BeforeMs, searchBatch, s.from}, func() error {
+		[]any{s.match(), s.before, jsonList(s.ConversationIDs), s.AuthorID, s.SinceMs, s.BeforeMs, batch, s.from}, func() error {
 			if seen++; !eligible || !s.Query.Matches(hit.searchable()) {
 				return nil
 			}
@@ -113,5 +120,5 @@ func (s *searcher) next(conn *connection) (more bool, err error) {
 	if s.full {
 		return false, nil
 	}
-	return seen == searchBatch, err
+	return seen == batch, err
 }

@@ -107,8 +107,8 @@ func (p *projector) writeMessage(m *Message) error {
 	if m.written {
 		return nil
 	}
-	return p.exec("INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		int64(m.Sequence), m.Stored.Id, idKey(m.Stored.Id), m.ConversationID, orNull(m.Stored.ThreadId), orNull(m.Stored.FirstPartId),
+	return p.exec("INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		int64(m.Sequence), m.Stored.Id, idKey(m.Stored.Id), m.ConversationID, orNull(m.Stored.ThreadId), m.threadMs, orNull(m.Stored.FirstPartId),
 		m.Stored.AuthorId, m.CreatedMs, m.counts(), encode(m.Stored), m.encodedLife(), m.Text)
 }
 

@@ -7,6 +7,7 @@ import (
 	"crypto/cipher"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -21,6 +22,8 @@ import (
 
 const (
 	fileBucket   = "FILES"
+	chunkPrefix  = "$O." + fileBucket + ".C."
+	markerPrefix = "$O." + fileBucket + ".M."
 	uploadStream = "UPLOADS"
 	uploadPrefix = "upload."
 	chunkBytes   = 256 << 10
@@ -38,16 +41,17 @@ var (
 // Files holds uploads in JetStream's object store. Each is encrypted under a key of its own, in a
 // small record with its name, so that overwriting that record erases a file of any size.
 type Files struct {
-	journal *Journal
-	conn    *nats.Conn
-	js      jetstream.JetStream
-	objects jetstream.ObjectStore
-	chunks  jetstream.Stream
-	uploads jetstream.Stream
+	journal  *Journal
+	conn     *nats.Conn
+	js       jetstream.JetStream
+	objects  jetstream.ObjectStore
+	chunks   jetstream.Stream
+	uploads  jetstream.Stream
+	openedAt uint64 // The last sequence of chunks at the start.
 }
 
 // OpenFiles opens a store's files. They must be closed before it.
-func OpenFiles(ctx context.Context, _ string, store *Store, log zerolog.Logger) (_ *Files, err error) {
+func OpenFiles(ctx context.Context, store *Store, log zerolog.Logger) (_ *Files, err error) {
 	f := &Files{journal: store.Journal}
 	// A connection of its own, so that no commit waits behind an upload.
 	if f.conn, err = Connect(store.server, log); err != nil {
@@ -71,6 +75,7 @@ func (f *Files) open(ctx context.Context) (err error) {
 	if f.chunks, err = f.js.Stream(ctx, "OBJ_"+fileBucket); err != nil {
 		return err
 	}
+	f.openedAt = f.chunks.CachedInfo().State.LastSeq
 	f.uploads, err = f.js.CreateStream(ctx, jetstream.StreamConfig{Name: uploadStream, Subjects: []string{uploadPrefix + ">"}})
 	return err
 }
@@ -165,8 +170,37 @@ func (f *Files) Erase(ctx context.Context, organization, id string) error {
 	if err != nil && !errors.Is(err, ErrNoFile) {
 		return err
 	}
-	if err := f.objects.Delete(ctx, name); !errors.Is(err, jetstream.ErrObjectNotFound) {
+	if err := f.objects.Delete(ctx, name); errors.Is(err, jetstream.ErrObjectNotFound) {
+		return nil
+	} else if err != nil {
 		return err
+	}
+	// The library would keep a marker for each deleted object, and JetStream a subject in memory for it.
+	return f.chunks.Purge(ctx, jetstream.WithPurgeSubject(markerPrefix+base64.URLEncoding.EncodeToString([]byte(name))))
+}
+
+// Tidy frees the chunks of uploads that a crash cut off before this start.
+func (f *Files) Tidy(ctx context.Context) error {
+	stream, err := f.js.Stream(ctx, "OBJ_"+fileBucket) // A handle of its own, since Info changes it.
+	if err != nil {
+		return err
+	}
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(chunkPrefix+">"))
+	if err != nil || f.openedAt == 0 {
+		return err
+	}
+	objects, err := f.objects.List(ctx)
+	if err != nil && !errors.Is(err, jetstream.ErrNoObjectsFound) {
+		return err
+	}
+	for _, object := range objects {
+		delete(info.State.Subjects, chunkPrefix+object.NUID)
+	}
+	for subject := range info.State.Subjects {
+		// An upload of this process has all its chunks above this sequence.
+		if err := stream.Purge(ctx, jetstream.WithPurgeSubject(subject), jetstream.WithPurgeSequence(f.openedAt+1)); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -183,7 +217,7 @@ func (f *Files) Open(ctx context.Context, organization, id string) (io.Reader, e
 		return nil, err
 	}
 	stream, err := keyStreamOf(upload)
-	return cipher.StreamReader{S: stream, R: &chunkReader{ctx: ctx, chunks: f.chunks, subject: "$O." + fileBucket + ".C." + info.NUID, left: info.Chunks}}, err
+	return cipher.StreamReader{S: stream, R: &chunkReader{ctx: ctx, chunks: f.chunks, subject: chunkPrefix + info.NUID, left: info.Chunks}}, err
 }
 
 type chunkReader struct {

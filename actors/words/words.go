@@ -3,6 +3,7 @@
 package words
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -19,16 +20,24 @@ import (
 // wordBytesMax cuts a word, in text and query alike, so that pasted data does not fill the index.
 const wordBytesMax = 64
 
-// accents are the marks that people leave out when they type. Those of other scripts change the word.
-var accents = runes.Predicate(func(r rune) bool { return r >= 0x300 && r <= 0x36f || unicode.Is(unicode.Variation_Selector, r) })
+// optional are the marks that people leave out when they type. Those of other scripts change the word.
+var optional = runes.Predicate(func(r rune) bool {
+	const tatweel, softHyphen, wordJoiner = '\u0640', '\u00ad', '\u2060'
+	accent := r >= 0x300 && r <= 0x36f
+	hebrewOrArabicVowel := r >= 0x591 && r <= 0x6ed && unicode.Is(unicode.Mn, r)
+	return accent || hebrewOrArabicVowel || r == tatweel || r == softHyphen || r == wordJoiner || unicode.Is(unicode.Variation_Selector, r)
+})
+
+// plainLetters are for those whose mark Unicode does not take apart.
+var plainLetters = strings.NewReplacer("ł", "l", "ø", "o", "đ", "d", "ħ", "h", "ı", "i", "æ", "ae", "œ", "oe")
 
 // fold gives text in the form in which it is compared.
 func fold(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return strings.ToLower(text)
 	}
-	bare, _, _ := transform.String(transform.Chain(norm.NFD, runes.Remove(accents), norm.NFC), input.Fold(text)) // These never fail.
-	return bare
+	bare, _, _ := transform.String(transform.Chain(norm.NFD, runes.Remove(optional), norm.NFC), input.Fold(text)) // These never fail.
+	return plainLetters.Replace(bare)
 }
 
 // single reports whether a character is a unit by itself. Korean joins particles to its words, so it counts too.
@@ -85,7 +94,7 @@ type Key struct {
 type Query struct {
 	// Keys narrow the search down to the texts that [Query.Matches] need look at.
 	Keys []Key
-	// phrases are the terms of several units, as in [spaced].
+	// phrases are the terms that their keys alone do not settle, as in [spaced].
 	phrases []string
 }
 
@@ -102,6 +111,16 @@ func Parse(typed string) (q Query) {
 			q.add(term)
 		}
 	}
+	// The index must expand a prefix into all its keys, so it gets only the longest.
+	slices.SortFunc(q.Keys, func(a, b Key) int { return cmp.Or(len(b.Text)-len(a.Text), cmp.Compare(a.Text, b.Text)) })
+	prefixes := 0
+	q.Keys = slices.DeleteFunc(slices.Compact(q.Keys), func(key Key) bool {
+		if key.Prefix {
+			prefixes++
+		}
+		return key.Prefix && prefixes > 1
+	})
+	q.phrases = slices.Compact(slices.Sorted(slices.Values(q.phrases)))
 	return q
 }
 
@@ -119,7 +138,7 @@ func (q *Query) add(term string) {
 	if endsInWord && strings.HasSuffix(term, "*") {
 		q.Keys[len(q.Keys)-1].Prefix, phrase = true, strings.TrimSuffix(phrase, " ")
 	}
-	if count > 1 {
+	if count > 1 || count == 1 && q.Keys[len(q.Keys)-1].Prefix {
 		q.phrases = append(q.phrases, phrase)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net"
 	"net/http"
 	"net/netip"
 	"strings"
@@ -73,8 +72,11 @@ func Peer(remoteAddr string) string {
 func BehindProxy(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		forwarded := strings.Join(r.Header.Values("X-Forwarded-For"), ",")
-		if last := strings.TrimSpace(forwarded[strings.LastIndexByte(forwarded, ',')+1:]); last != "" {
-			r.RemoteAddr = net.JoinHostPort(last, "0")
+		last := strings.TrimSpace(forwarded[strings.LastIndexByte(forwarded, ',')+1:])
+		if _, err := netip.ParseAddrPort(last); err == nil { // Some proxies add the port.
+			r.RemoteAddr = last
+		} else if address, err := netip.ParseAddr(strings.Trim(last, "[]")); err == nil {
+			r.RemoteAddr = netip.AddrPortFrom(address, 0).String()
 		}
 		next.ServeHTTP(w, r)
 	})

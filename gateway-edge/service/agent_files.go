@@ -40,7 +40,7 @@ func (g *Gateway) Upload(ctx context.Context, upload AgentUpload) (fileID string
 	defer g.s.storing.Delete(fileID)
 	switch earlier, err := g.s.config.Files.Describe(ctx, g.OrganizationID, fileID); {
 	case errors.Is(err, streams.ErrNoFile):
-		_, err = g.s.storeFile(ctx, c, fileID, ids.AgentMessage(g.ConnectorID, upload.OutboundID), upload.Name, bytes.NewReader(upload.Content))
+		_, err = g.s.storeFile(ctx, c, fileID, ids.AgentMessage(g.ConnectorID, upload.OutboundID), upload.Name, &metered{bytes.NewReader(upload.Content), g.s.uploadedBytes.bucket(g.ConnectorID)})
 		return fileID, err
 	case err != nil:
 		return "", err

@@ -16,6 +16,7 @@ import (
 
 	"github.com/gabriel-vasile/mimetype"
 	_ "golang.org/x/image/webp"
+	"golang.org/x/time/rate"
 
 	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/ids"
@@ -32,6 +33,8 @@ import (
 const (
 	// filesMax is how many files a person's message may have.
 	filesMax = 10
+	// dailyFilesMax is how many of the largest files one person or Gateway may upload in a day, so that none can fill the disk at once.
+	dailyFilesMax = 50
 	// sniffBytes reaches past the metadata that cameras put before a picture's size.
 	sniffBytes = 256 << 10
 )
@@ -41,6 +44,7 @@ var (
 	ErrNoFile = refusal.New(refusal.ErrNotFound, "there is no such file")
 
 	errUploadUnusable = refusal.New(refusal.ErrNotFound, "a file was not uploaded by you for this conversation, is in another message, or is over a day old; upload it again")
+	errUploadedBytes  = refusal.New(refusal.ErrLimit, "you have uploaded as much as %d of the largest files within a day; try again later", dailyFilesMax)
 	errUploading      = refusal.New(refusal.ErrLimit, "too many uploads; try again in a minute")
 )
 
@@ -49,6 +53,11 @@ type Download struct {
 	*holdfastv1.File
 	// Open gives its bytes from the start.
 	Open func() (io.Reader, error)
+}
+
+func newByteLimiter(fileBytesMax int64) *limiter {
+	daily := dailyFilesMax * fileBytesMax
+	return newLimiter(max(24*time.Hour/time.Duration(daily), 1), int(daily))
 }
 
 // FileBytesMax gives the size of the largest file that a person may upload.
@@ -66,7 +75,37 @@ func (s *Service) Upload(ctx context.Context, by Member, conversationID, name st
 	if !s.uploads.allow(by.UserId) {
 		return nil, errUploading
 	}
-	return s.storeFile(ctx, c, newID(ids.File), by.UserId, name, content)
+	return s.storeFile(ctx, c, newID(ids.File), by.UserId, name, &metered{content, s.uploadedBytes.bucket(by.UserId)})
+}
+
+// metered ends an upload once its uploader has sent too many bytes of late.
+type metered struct {
+	content   io.Reader
+	allowance *rate.Limiter
+}
+
+func (m *metered) Read(into []byte) (int, error) {
+	n, err := m.content.Read(into)
+	if !m.allowance.AllowN(time.Now(), n) {
+		return 0, errUploadedBytes
+	}
+	return n, err
+}
+
+// reserve keeps files from going into two messages at once. The caller releases them once its message is stored.
+func (s *Service) reserve(messageID string, fileIDs []string) error {
+	for _, id := range fileIDs {
+		if holder, _ := s.storing.LoadOrStore(id, messageID); holder != messageID {
+			return errUploadUnusable
+		}
+	}
+	return nil
+}
+
+func (s *Service) release(messageID string, fileIDs []string) {
+	for _, id := range fileIDs {
+		s.storing.CompareAndDelete(id, messageID)
+	}
 }
 
 func (s *Service) storeFile(ctx context.Context, c *journalv1.Conversation, id, uploaderID, name string, content io.Reader) (*holdfastv1.File, error) {

@@ -64,14 +64,19 @@ func (s *Service) threadToList(ctx context.Context, by Member, c *journalv1.Conv
 	if request.TopLevelOnly {
 		return "", refusal.New(refusal.ErrInvalid, "give either threadId or topLevelOnly")
 	}
-	named, err := s.messageOf(ctx, by, c, "threadId", request.ThreadId)
+	return s.threadOf(ctx, by, c, request.ThreadId)
+}
+
+// threadOf gives the id of the thread that a message is in or would start.
+func (s *Service) threadOf(ctx context.Context, by Member, c *journalv1.Conversation, messageID string) (string, error) {
+	named, err := s.messageOf(ctx, by, c, "threadId", messageID)
 	if err == nil {
 		return cmp.Or(named.Stored.ThreadId, named.Stored.Id), nil
 	}
 	// Replies outlast the first message, which expires before them.
-	rest, restErr := s.model.History(projections.Window{ConversationID: c.Id, ThreadID: request.ThreadId, Limit: 1, KeptFromMs: by.keptFromMs()})
+	rest, restErr := s.model.History(projections.Window{ConversationID: c.Id, ThreadID: messageID, Limit: 1, KeptFromMs: by.keptFromMs()})
 	if restErr != nil || len(rest.Messages) > 0 {
-		return request.ThreadId, restErr
+		return messageID, restErr
 	}
 	return "", err
 }

@@ -42,7 +42,9 @@ func newLimiter(interval time.Duration, burst int) *limiter {
 	return &limiter{interval, burst, buckets}
 }
 
-func (l *limiter) allow(key string) bool {
+func (l *limiter) allow(key string) bool { return l.bucket(key).Allow() }
+
+func (l *limiter) bucket(key string) *rate.Limiter {
 	bucket, ok := l.buckets.Get(key)
 	if !ok {
 		bucket = rate.NewLimiter(rate.Every(l.interval), l.burst)
@@ -50,7 +52,7 @@ func (l *limiter) allow(key string) bool {
 			bucket = other
 		}
 	}
-	return bucket.Allow()
+	return bucket
 }
 
 // guess runs the check of a secret, unless the key has failed too many. Only failures count.

@@ -69,22 +69,14 @@ func (s *Service) route(ctx context.Context, o *journalv1.Organization, c *journ
 	return routing.Route(c, message), err
 }
 
-// thread gives the first message of the thread that a message is in or would start and, in a
-// channel, that message's author and the agents that have posted below it.
+// thread gives the thread that a message is in or would start and, in a channel, who has posted in it.
 func (s *Service) thread(ctx context.Context, by Member, c *journalv1.Conversation, messageID string) (threadID string, authorIDs []string, err error) {
-	first, err := s.messageOf(ctx, by, c, "threadId", messageID)
-	if err == nil && first.Stored.ThreadId != "" {
-		first, err = s.messageOf(ctx, by, c, "threadId", first.Stored.ThreadId)
-	}
-	if err != nil {
-		return "", nil, err
-	}
-	if c.Channel == nil {
-		return first.Stored.Id, nil, nil
+	if threadID, err = s.threadOf(ctx, by, c, messageID); err != nil || c.Channel == nil {
+		return threadID, nil, err
 	}
 	if err := s.model.Sync(ctx); err != nil {
 		return "", nil, err
 	}
-	authorIDs, err = s.model.ThreadAgents(first.Stored.Id)
-	return first.Stored.Id, append(authorIDs, first.Stored.AuthorId), err
+	authorIDs, err = s.model.ThreadAuthors(threadID, by.keptFromMs())
+	return threadID, authorIDs, err
 }

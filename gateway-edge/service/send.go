@@ -57,6 +57,7 @@ func (s *Service) send(ctx context.Context, by Member, request *holdfastv1.SendM
 		message  *projections.Message
 		position uint64
 	)
+	defer s.release(send.MessageID, request.FileIds)
 	_, err = s.runtime.Ask(ctx, runtime.Request{
 		To:       addressOf(c),
 		UniqueID: send.MessageID,
@@ -65,7 +66,9 @@ func (s *Service) send(ctx context.Context, by Member, request *holdfastv1.SendM
 			if message, err = s.model.Message(send.MessageID); message != nil || err != nil {
 				return nil, err
 			}
-			send.Files, err = s.attachments(ctx, c, by.UserId, request.FileIds, filesMax)
+			if err = s.reserve(send.MessageID, request.FileIds); err == nil {
+				send.Files, err = s.attachments(ctx, c, by.UserId, request.FileIds, filesMax)
+			}
 			return send, cmp.Or(refused, err)
 		},
 		Stored: func(result runtime.Result) {

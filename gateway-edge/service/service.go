@@ -74,16 +74,17 @@ type Service struct {
 	model   *projections.Model
 	*watching
 
-	turns     *lru.Cache[string, *turn]
-	guesses   *limiter
-	floods    *limiter
-	uploads   *limiter
-	creations *limiter
-	hashing   chan struct{}
-	passwords passwordGuard
+	turns         *lru.Cache[string, *turn]
+	guesses       *limiter
+	floods        *limiter
+	uploads       *limiter
+	uploadedBytes *limiter
+	creations     *limiter
+	hashing       chan struct{}
+	passwords     passwordGuard
 	// linking has one slot, so that no identity is given to two accounts.
 	linking chan struct{}
-	// storing has a lock for each file that is being stored, and sweeping for each organization being swept.
+	// storing has a lock for each file that is being stored or sent, and sweeping for each organization being swept.
 	storing, sweeping sync.Map
 	sweeps            chan struct{}
 	// posting has each errand for which an attempt is under way.
@@ -105,16 +106,17 @@ type Service struct {
 func New(config Config) *Service {
 	s := &Service{
 		config: config, runtime: config.Runtime, model: config.Model, watching: newWatching(config.Health),
-		guesses:   newLimiter(guessInterval, guessBurst),
-		floods:    newLimiter(floodInterval, floodBurst),
-		uploads:   newLimiter(uploadInterval, uploadBurst),
-		creations: newLimiter(creationInterval, creationBurst),
-		errands:   make(chan struct{}, errandsAtOnce),
-		sweeps:    make(chan struct{}, sweepsAtOnce),
-		hashing:   make(chan struct{}, hashesAtOnce),
-		passwords: newPasswordGuard(),
-		linking:   make(chan struct{}, 1),
-		gateways:  map[string]*Gateway{},
+		guesses:       newLimiter(guessInterval, guessBurst),
+		floods:        newLimiter(floodInterval, floodBurst),
+		uploads:       newLimiter(uploadInterval, uploadBurst),
+		uploadedBytes: newByteLimiter(config.FileBytesMax),
+		creations:     newLimiter(creationInterval, creationBurst),
+		errands:       make(chan struct{}, errandsAtOnce),
+		sweeps:        make(chan struct{}, sweepsAtOnce),
+		hashing:       make(chan struct{}, hashesAtOnce),
+		passwords:     newPasswordGuard(),
+		linking:       make(chan struct{}, 1),
+		gateways:      map[string]*Gateway{},
 	}
 	s.turns, _ = lru.New[string, *turn](turnsCachedMax) // Fails only for a size below one.
 	s.ctx, s.cancel = context.WithCancel(context.Background())

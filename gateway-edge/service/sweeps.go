@@ -56,9 +56,9 @@ func (s *Service) sweep(ctx context.Context, organizationID string, chores []*jo
 		if chore.UploadId == "" {
 			continue
 		}
-		if holder, err := s.model.MessageWithFile(chore.UploadId); err != nil {
+		if held, err := s.isHeld(chore.UploadId); err != nil {
 			return err
-		} else if holder == "" {
+		} else if !held {
 			fileIDs = append(fileIDs, chore.UploadId)
 		}
 	}
@@ -75,7 +75,16 @@ func (s *Service) sweep(ctx context.Context, organizationID string, chores []*jo
 			return err
 		}
 	}
-	return s.model.Scrub(ctx)
+	return nil
+}
+
+func (s *Service) isHeld(fileID string) (bool, error) {
+	holder, err := s.model.MessageWithFile(fileID)
+	if holder == "" {
+		return false, err
+	}
+	message, err := s.model.Message(holder)
+	return message != nil && !message.Life.GetRemoved(), err
 }
 
 func (s *Service) eraseFiles(ctx context.Context, organizationID string, fileIDs []string) error {

@@ -144,7 +144,7 @@ func (b *browser) Do(request *http.Request) (*http.Response, error) {
 }
 
 // step gives where a request leads next, or nil.
-func (b *browser) step(address string, form url.Values) *url.URL {
+func (b *browser) step(address string, form url.Values, referrer ...string) *url.URL {
 	b.t.Helper()
 	method, body := http.MethodGet, io.Reader(nil)
 	if form != nil {
@@ -152,6 +152,7 @@ func (b *browser) step(address string, form url.Values) *url.URL {
 	}
 	request := must(http.NewRequestWithContext(b.t.Context(), method, address, body))(b.t)
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.Header["Referer"] = referrer
 	response, err := b.Do(request)
 	if err != nil {
 		b.t.Fatal(err)
@@ -172,7 +173,9 @@ func (b *browser) atProvider(authorize *url.URL, name string) string {
 	return b.step(done.String(), nil).String()
 }
 
-func (b *browser) begin(query string) *url.URL { return b.step(b.url+"/sso/start?"+query, nil) }
+func (b *browser) begin(query string) *url.URL {
+	return b.step(b.url+"/sso/start?"+query, nil, b.url+"/join?code=x")
+}
 
 // signOn goes the whole way, and gives where it ends.
 func (b *browser) signOn(name, query string) *url.URL {

@@ -97,12 +97,13 @@ func (o *SignOn) start(w http.ResponseWriter, r *http.Request) {
 	}
 	// The provider may not ask the person anything, so another site's link must not do more than sign them in.
 	foreign := strings.HasSuffix(r.Header.Get("Sec-Fetch-Site"), "-site")
+	referrer, _ := url.Parse(r.Referer())
 	switch {
 	case o.provider == nil:
 		fail(w, r, a, "This server has no single sign-on.")
 	case len(a.Invite) > inviteBytesMax:
 		fail(w, r, a, "That is not an invitation.")
-	case foreign && a.Invite != "":
+	case a.Invite != "" && (foreign || referrer == nil || !strings.HasSuffix(referrer.Path, "/join")): // A link in a message is same-origin too.
 		redirect(w, r, public.String()+"/join?"+url.Values{"code": {a.Invite}}.Encode())
 	case foreign && a.Terminal != nil:
 		fail(w, r, a, "To sign a terminal in, paste the address that it printed into the address bar.")

@@ -213,6 +213,9 @@ func TestAnAttemptBelongsToTheBrowserThatBeganIt(t *testing.T) {
 		}
 	})
 	t.Run("localhost", func(t *testing.T) {
+		if got := r.browser().step(r.url+"/sso/start?invite=x", nil).String(); got != r.url+"/join?code=x" {
+			t.Errorf("an invitation in a link leads to %s", got)
+		}
 		if got := r.browser().step(strings.Replace(r.url, "127.0.0.1", "localhost", 1)+"/sso/start?next=%2Fo", nil).String(); got != r.url+"/sso/start?next=%2Fo" {
 			t.Errorf("it leads to %s", got)
 		}

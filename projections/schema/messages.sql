@@ -4,6 +4,7 @@ CREATE TABLE messages (
   id_key          INTEGER NOT NULL,
   conversation_id TEXT NOT NULL,
   thread_id       TEXT,
+  thread_ms       INTEGER NOT NULL, -- When its thread's first message was stored, if that is still known.
   first_part_id   TEXT,
   author_id       TEXT NOT NULL,
   created_ms      INTEGER NOT NULL,
@@ -33,12 +34,6 @@ CREATE TABLE mentions (
   user_id          TEXT NOT NULL, -- Empty for everyone.
   message_sequence INTEGER NOT NULL,
   PRIMARY KEY (conversation_id, user_id, message_sequence)
-) STRICT, WITHOUT ROWID;
-
-CREATE TABLE thread_agents (
-  thread_id TEXT NOT NULL,
-  agent_id  TEXT NOT NULL,
-  PRIMARY KEY (thread_id, agent_id)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE files (

@@ -2,7 +2,9 @@
 
 CREATE TABLE progress (
   epoch    TEXT NOT NULL,
-  position INTEGER NOT NULL
+  position INTEGER NOT NULL,
+  erasures INTEGER NOT NULL DEFAULT 0, -- Counts the transactions that took text out.
+  scrubbed INTEGER NOT NULL DEFAULT 0  -- How many of those a scrub has followed.
 ) STRICT;
 
 CREATE TABLE actors (

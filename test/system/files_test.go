@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -306,5 +307,42 @@ func TestAnAgentsUploads(t *testing.T) {
 		if file := w.history(p.conversation)[2].Files[0]; file.Name != "report.txt" || w.download(w.token, file).body != largest {
 			w.t.Errorf("the reply holds %v", file)
 		}
+	})
+}
+
+func TestAFileGoesIntoOneMessageOnly(t *testing.T) {
+	inWorld(t, func(w *world) {
+		general := w.channels()["general"]
+		file := w.upload(general, "plan", "x")
+		var sending sync.WaitGroup
+		for range 8 {
+			sending.Go(func() { _, _ = w.trySendFiles(general, "", file) })
+		}
+		sending.Wait()
+		history := w.history(general)
+		if len(history) != 1 {
+			w.t.Fatalf("%d messages hold the file", len(history))
+		}
+		w.removeMessage(history[0])
+		_, err := w.trySendFiles(general, "", file)
+		wantRefusal(w.t, err, connect.CodeNotFound, "upload it again")
+	})
+}
+
+func TestOnePersonCannotFillTheDiskAtOnce(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.config.Settings = service.DefaultSettings()
+		w.config.Settings.FileBytesMax = 1 << 10
+		w.restart()
+		general, largest := w.channels()["general"], noise(1<<10)
+		for range 50 {
+			w.upload(general, "x", largest)
+		}
+		if got := w.tryUpload(w.token, general, "x", strings.NewReader(largest)); got.status != http.StatusTooManyRequests {
+			w.t.Errorf("one more got %d %s", got.status, got.body)
+		}
+		w.as(w.join("omar", v1.Role_ROLE_MEMBER), func() { w.upload(general, "x", largest) })
+		time.Sleep(time.Hour)
+		w.upload(general, "x", largest)
 	})
 }

@@ -59,7 +59,7 @@ func (n *Node) open(ctx context.Context, config Config) error {
 	stopWatching := context.AfterFunc(unwritable, func() { n.fail(context.Cause(unwritable)) })
 	n.onClose(func() { stopWatching() })
 
-	uploads, err := streams.OpenFiles(ctx, config.DataDir, store, log)
+	uploads, err := streams.OpenFiles(ctx, store, log)
 	if err != nil {
 		return err
 	}
@@ -106,6 +106,9 @@ func (n *Node) open(ctx context.Context, config Config) error {
 			log.Warn().Err(err).Msg("cannot check the journal")
 		}
 		model.Check(ctx)
+		if err := uploads.Tidy(ctx); err != nil && ctx.Err() == nil {
+			log.Warn().Err(err).Msg("cannot tidy the files")
+		}
 		return nil
 	})
 

@@ -32,6 +32,7 @@ export function SingleSignOn({ name, query }: { name: string; query: Record<stri
     <>
       <a
         href={`/sso/start?${new URLSearchParams(query)}`}
+        referrerPolicy="same-origin" // The server takes an invitation only from the page that shows it.
         onClick={forgetCache}
         className="button h-10 w-full border border-edge hover:bg-sunken"
       >
