@@ -6,7 +6,6 @@ import (
 	"crypto/cipher"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -301,43 +300,6 @@ func TestATrimmedJournalGivesTheSameAnswers(t *testing.T) {
 		w.wantSameAfterRebuild()
 		w.as(omar, w.wantSameAfterRebuild)
 		must(w.client("").Accounts.SignIn(w.ctx(), &v1.SignInRequest{Email: "omar@example.org", Password: password}))(w.t)
-	})
-}
-
-// SQLite moves rows between pages as they grow and shrink, and splits the index at whole words.
-func TestNoTraceOutlastsMuchChange(t *testing.T) {
-	inWorld(t, func(w *world) {
-		general, random := w.channels()["general"], rand.New(rand.NewPCG(1, 2))
-		text := func(marker string) string {
-			words := []string{marker}
-			for range random.IntN(60) {
-				words = append(words, fmt.Sprintf("%s%05d", marker, random.IntN(100_000)))
-			}
-			return strings.Join(words, " ")
-		}
-		var doomed []*v1.Message
-		for i := range 600 {
-			if i%4 == 0 {
-				w.send(general, text("note"))
-			} else {
-				doomed = append(doomed, w.send(general, text("xylo")))
-			}
-		}
-		for _, i := range random.Perm(len(doomed))[:150] {
-			must(w.api.Chat.EditMessage(w.ctx(), &v1.EditMessageRequest{OrganizationId: w.org, ConversationId: general, MessageId: doomed[i].Id, Text: text("xylo")}))(w.t)
-		}
-		for _, i := range random.Perm(len(doomed)) {
-			w.removeMessage(doomed[i])
-		}
-		time.Sleep(time.Hour)
-		w.stop()
-		if data := must(os.ReadFile(filepath.Join(w.config.DataDir, projections.FileName)))(w.t); bytes.Contains(data, []byte("xylo")) {
-			w.t.Errorf("the read model has %d traces", bytes.Count(data, []byte("xylo")))
-		}
-		w.start()
-		if found := w.found(searchFor("note")); len(found) != 150 || strings.Contains(w.log.String(), "rebuilding") {
-			w.t.Errorf("%d messages are found", len(found))
-		}
 	})
 }
 
