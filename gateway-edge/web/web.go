@@ -7,10 +7,6 @@ import (
 	"io/fs"
 	"net/http"
 	"strings"
-
-	"github.com/rs/zerolog"
-
-	"github.com/holdfast-chat/holdfast/gateway-edge/service"
 )
 
 // Nothing inline, nothing from another host, and no HTML made from strings.
@@ -25,7 +21,7 @@ var routes = []string{"/signin", "/setup", "/join", "/reset", "/o/"}
 var embedded embed.FS
 
 // Mount adds the app to mux. The app knows the server only through the public API.
-func Mount(mux *http.ServeMux, _ *service.Service, _ string, _ zerolog.Logger) {
+func Mount(mux *http.ServeMux) {
 	page := file{name: "bundle/index.html", compressed: true}
 	mux.Handle("GET /{$}", orSignIn(page))
 	for _, route := range routes {

@@ -8,14 +8,12 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/rs/zerolog"
 )
 
 func get(t *testing.T, target string, header ...string) *httptest.ResponseRecorder {
 	t.Helper()
 	mux := http.NewServeMux()
-	Mount(mux, nil, "", zerolog.Nop())
+	Mount(mux)
 	request := httptest.NewRequestWithContext(t.Context(), http.MethodGet, target, nil)
 	for i := 0; i < len(header); i += 2 {
 		request.Header.Set(header[i], header[i+1])

@@ -133,7 +133,7 @@ func (n *Node) open(ctx context.Context, config Config) error {
 	})
 	api.Mount(mux, n.service, signOn, log)
 	files.Mount(mux, n.service, log)
-	web.Mount(mux, n.service, config.PublicURL, log)
+	web.Mount(mux)
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ready\n")) })
 	if config.MetricsToken != "" {
 		mux.Handle("GET "+metrics.Path, figures.Guarded(config.MetricsToken))
