@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/holdfast-chat/holdfast/actors/decision"
 	"github.com/holdfast-chat/holdfast/actors/delivery"
 	"github.com/holdfast-chat/holdfast/actors/ids"
@@ -75,8 +73,11 @@ func (t Timings) report(lane *journalv1.Lane, news *journalv1.Step, now time.Tim
 	}
 	inFlight := d != nil && delivery.InFlight(d)
 	if d != nil && delivery.Concludes(news.Kind) {
-		news = proto.CloneOf(news) // Its sender still holds it.
-		news.Ended = turnEnd(d)
+		// A copy, since its sender still holds it. These are all the fields that such a step has.
+		news = &journalv1.Step{
+			DeliveryId: news.DeliveryId, Kind: news.Kind, MessageId: news.MessageId,
+			FailureReason: news.FailureReason, FailureCause: news.FailureCause, Ended: turnEnd(d),
+		}
 	}
 
 	switch news.Kind {

@@ -25,6 +25,8 @@ type Tick struct {
 	Revoked bool
 	// KeptFromMs is the time before which messages have expired.
 	KeptFromMs int64
+	// AwakeSince is when the server last started, or came out of a standstill.
+	AwakeSince time.Time
 }
 
 // Deadline gives when the lane must next tick, unless the Gateway comes or goes before then.
@@ -82,7 +84,7 @@ func (t Timings) tick(lane *journalv1.Lane, tick Tick, now time.Time) *journalv1
 	}
 	if step.DeliveryId = d.Route.DeliveryId; step.Kind == delivery.GaveUp {
 		step.Ended = turnEnd(d)
-		step.Ended.WhileAway = d.Connection != link.Connection
+		step.Ended.WhileAway = d.Connection != link.Connection || d.DueMs != 0 && d.DueMs < tick.AwakeSince.UnixMilli()
 	}
 	return steps(step)
 }

@@ -46,12 +46,12 @@ func (floors Floors) Prompt(f Facts) *holdfastv1.RepairPrompt {
 		floor = floors.Own
 	}
 	switch {
-	case below(f.Versions.GetOpenclaw(), floors.OpenClaw):
+	case Below(f.Versions.GetOpenclaw(), floors.OpenClaw):
 		return prompt(holdfastv1.RepairReason_REPAIR_REASON_OPENCLAW_TOO_OLD,
 			fmt.Sprintf("OpenClaw %s is older than the oldest supported version, %s.", numbersOf(f.Versions.Openclaw), floors.OpenClaw),
 			"Find out how OpenClaw was installed on this machine, and update it the same way to "+floors.OpenClaw+" or later.",
 			"Then "+restart+", and check the version that it runs.")
-	case below(f.Versions.GetPlugin(), floor):
+	case Below(f.Versions.GetPlugin(), floor):
 		return prompt(holdfastv1.RepairReason_REPAIR_REASON_PLUGIN_TOO_OLD,
 			fmt.Sprintf("The connector's version, %s, is older than the oldest supported one, %s.", numbersOf(f.Versions.Plugin), floor),
 			"Update "+connector+" to "+floor+" or later. Keep its settings and its queue.", "Then "+restart+".")
@@ -102,8 +102,8 @@ func numbersOf(version string) string { return strings.TrimLeft(numbered.FindStr
 // Valid reports whether a version can serve as a floor.
 func Valid(version string) bool { return version != "" && numbered.FindString(version) == version }
 
-// below is false for a version that cannot be read: nobody is told falsely to update.
-func below(version, floor string) bool {
+// Below reports whether a version is under a floor. It is false for one that cannot be read, so that nobody is told falsely to update.
+func Below(version, floor string) bool {
 	have, want := numbered.FindStringSubmatch(version), numbered.FindStringSubmatch(floor)
 	return have != nil && want != nil && slices.CompareFunc(have[1:], want[1:], func(a, b string) int {
 		x, _ := strconv.Atoi(a) // A missing third number is 0.

@@ -8,13 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/mod/semver"
-
 	"github.com/holdfast-chat/holdfast/actors/connector"
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/input"
 	"github.com/holdfast-chat/holdfast/actors/organization"
 	"github.com/holdfast-chat/holdfast/actors/refusal"
+	"github.com/holdfast-chat/holdfast/actors/repair"
 	"github.com/holdfast-chat/holdfast/actors/runtime"
 	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
 	"github.com/holdfast-chat/holdfast/projections"
@@ -114,7 +113,7 @@ func (s *Service) Pair(ctx context.Context, from string, request wire.BootstrapR
 		return response, refusal.New(refusal.ErrInvalid, "the setup code is missing")
 	}
 	// The floor is the published plugin's; our own connectors count their versions differently.
-	if version := "v" + request.PluginVersion; request.ConnectorKind == "" && semver.IsValid(version) && semver.Compare(version, "v"+s.config.PluginFloor) < 0 {
+	if request.ConnectorKind == "" && repair.Below(request.PluginVersion, s.config.PluginFloor) {
 		return response, ErrPluginTooOld
 	}
 	err = s.guesses.guess("code "+from, func() error {

@@ -74,7 +74,7 @@ func (s *Service) laneTick(ctx context.Context, address string, l *journalv1.Lan
 		return nil, err
 	}
 	return lane.Tick{
-		Link: connector.Link(c), Revoked: c.Revoked, KeptFromMs: organization.KeptFrom(o, time.Now()),
+		Link: connector.Link(c), Revoked: c.Revoked, KeptFromMs: organization.KeptFrom(o, time.Now()), AwakeSince: s.awake.since(),
 		Holds: func(route *journalv1.Route) bool { return holds(o, c, route) },
 	}, nil
 }
