@@ -2,6 +2,7 @@ import type { Page } from "@playwright/test";
 import { button, choose, composer, expect, message, messages, networkErrors, say, sidebar } from "./fixtures";
 import { tourHealth } from "./health-tour";
 import { type Processes, Server } from "./processes";
+import { tourWork } from "./work-tour";
 
 export const looks = ["light", "dark"].flatMap((colorScheme) => [
   { name: `desktop-${colorScheme}`, colorScheme, viewport: { width: 1280, height: 912 } },
@@ -106,6 +107,7 @@ export async function tour(
   }
   await button(page, "Share").first().click();
   await dialog("share", "files and tools");
+  await tourWork({ page, stop, dialog, jump });
   await tourHealth({ page, stop, dialog, jump });
 
   tolerated.push(networkErrors);

@@ -1,12 +1,15 @@
-import { ArrowUp, Paperclip } from "lucide-react";
+import { ArrowUp, Clock, FileText, Paperclip } from "lucide-react";
 import { type ClipboardEvent, type KeyboardEvent, type RefObject, useEffect, useId, useRef } from "react";
 import type { Conversation } from "@/api/types";
+import { isChannel } from "@/data/conversations";
 import type { Address } from "@/data/feeds";
 import { enqueue } from "@/data/outbox";
+import { useWorkspace } from "@/data/workspace";
 import { count } from "@/lib/format";
 import { isComposing, isSubmit, isTouch } from "@/lib/keys";
+import { dialogs } from "@/shell/dialogs";
 import { IconButton } from "@/ui/Button";
-import { toastError } from "@/ui/toast";
+import { toast, toastError } from "@/ui/toast";
 import { useDraft } from "./drafts";
 import { MentionList } from "./MentionList";
 import { UploadList } from "./UploadList";
@@ -41,6 +44,8 @@ export function Composer({ ref: input, address, conversation, placeholder, uploa
   const listId = useId();
   const empty = text.trim() === "" && uploads.list.length === 0;
   const completing = mentions.candidates.length > 0;
+  const { isAdmin } = useWorkspace();
+  const maySchedule = isAdmin && !address.threadId && (isChannel(conversation) || conversation.agentId !== "");
 
   useEffect(() => {
     const element = input.current;
@@ -62,10 +67,22 @@ export function Composer({ ref: input, address, conversation, placeholder, uploa
     input.current?.focus();
   }
 
+  function sendLater() {
+    if (uploads.list.length > 0)
+      return toast("A message that is sent later can’t have files. Remove them first.", true);
+    dialogs.schedule({ draft: { conversation, text, onScheduled: () => setText("") } });
+  }
+
+  function pickTemplate() {
+    input.current?.focus(); // The dialog gives the focus back to where it was.
+    dialogs.template({ onPick: (template) => setText(text.trim() ? `${text.trimEnd()}\n${template}` : template) });
+  }
+
   function onKeyDown(event: KeyboardEvent) {
     if (isComposing(event)) return;
     if (mentions.takeKey(event)) return event.preventDefault();
-    if (isSubmit(event)) send();
+    if (maySchedule && event.key === "Enter" && event.altKey) sendLater();
+    else if (isSubmit(event)) send();
     else if (event.key === "ArrowUp" && !event.altKey && text === "") onEditLast();
     else return;
     event.preventDefault();
@@ -108,6 +125,20 @@ export function Composer({ ref: input, address, conversation, placeholder, uploa
             onPaste={onPaste}
             className="max-h-[40vh] min-w-0 flex-1 resize-none self-center px-1 py-0.5 text-message outline-none field-sizing-content placeholder:truncate pointer-coarse:text-base"
           />
+          <IconButton
+            icon={FileText}
+            label="Use a template"
+            onClick={pickTemplate}
+            className={empty ? undefined : "max-sm:hidden"}
+          />
+          {maySchedule && (
+            <IconButton
+              icon={Clock}
+              label="Send later"
+              onClick={sendLater}
+              className={empty ? "max-sm:hidden" : undefined}
+            />
+          )}
           <IconButton
             icon={ArrowUp}
             label="Send"

@@ -1,21 +1,25 @@
+import clsx from "clsx";
 import { Users } from "lucide-react";
 import { Avatar } from "@/ui/Avatar";
 import type { Candidate } from "./useMentions";
 
 interface Props {
   id: string;
+  label?: string;
   candidates: Candidate[];
   index: number;
+  /** Under its field, not above it. */
+  below?: boolean;
   onPick: (candidate: Candidate) => void;
 }
 
-export function MentionList({ id, candidates, index, onPick }: Props) {
+export function MentionList({ id, label = "Mentions", candidates, index, below, onPick }: Props) {
   return (
     <div
       id={id}
       role="listbox"
-      aria-label="Mentions"
-      className="floating absolute bottom-full left-0 mb-2 w-96 max-w-full p-1"
+      aria-label={label}
+      className={clsx("floating absolute left-0 w-96 max-w-full p-1", below ? "top-full mt-1" : "bottom-full mb-2")}
     >
       {candidates.map((candidate, at) => (
         <div

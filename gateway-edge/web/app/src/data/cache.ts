@@ -28,6 +28,26 @@ export async function readAgain(queryKey: QueryKey = []) {
   await cache.invalidateQueries({ queryKey });
 }
 
+const burstGapMs = 300;
+const bursts = new Map<string, { again: boolean }>();
+
+/** Turns a burst of calls under one name into a few reads, the last after the last call. */
+export async function readInBursts(name: string, read: () => Promise<unknown>) {
+  const running = bursts.get(name);
+  if (running) {
+    running.again = true;
+    return;
+  }
+  const burst = { again: true };
+  bursts.set(name, burst);
+  while (burst.again) {
+    burst.again = false;
+    await read();
+    await new Promise((resolve) => setTimeout(resolve, burstGapMs));
+  }
+  bursts.delete(name);
+}
+
 /** Marks a query that the app needs in order to open while offline. It must hold no message text. */
 export const remembered = { meta: { remembered: true }, gcTime: Number.POSITIVE_INFINITY };
 

@@ -4,7 +4,7 @@ import { api } from "@/api/client";
 import { isHidden } from "@/api/errors";
 import type { Conversation } from "@/api/types";
 import { paths } from "@/lib/paths";
-import { cache } from "./cache";
+import { cache, readAgain, readInBursts } from "./cache";
 import { conversationsQuery } from "./queries";
 import { useName, useWorkspace, type Workspace } from "./workspace";
 
@@ -38,7 +38,11 @@ export function mayManage(conversation: Conversation, { isAdmin, userId }: Works
 }
 
 function put(organizationId: string, id: string, conversation: Conversation | undefined) {
-  cache.setQueryData(conversationsQuery(organizationId).queryKey, (list) =>
+  const { queryKey } = conversationsQuery(organizationId);
+  // A conversation that comes or goes takes its schedules, events and tasks along.
+  if (cache.getQueryData(queryKey)?.some((other) => other.id === id) !== Boolean(conversation))
+    void readInBursts(organizationId, () => readAgain([organizationId, "work"]));
+  cache.setQueryData(queryKey, (list) =>
     list?.some((other) => other.id === id)
       ? list.flatMap((other) => (other.id === id ? (conversation ?? []) : other))
       : list?.concat(conversation ?? []),
@@ -56,21 +60,12 @@ export async function openDirect(organizationId: string, partner: { agentId: str
   showConversation(organizationId, await api.chat.openDirect({ organizationId, ...partner }));
 }
 
-const rereadGapMs = 300;
-const rereading = new Map<string, { again: boolean }>();
-
-/** Reads one conversation and its counts again. A burst of calls makes a few reads, the last after the last call. */
-export async function rereadConversation(organizationId: string, conversationId: string) {
-  const running = rereading.get(conversationId);
-  if (running) {
-    running.again = true;
-    return;
-  }
-  const run = { again: true };
-  rereading.set(conversationId, run);
-  while (run.again) {
+/** Reads one conversation and its counts again. */
+export function rereadConversation(organizationId: string, conversationId: string): Promise<void> {
+  return readInBursts(conversationId, async () => {
     // A list that is on its way may be older than this answer, and would replace it.
-    run.again = cache.isFetching(conversationsQuery(organizationId)) > 0;
+    if (cache.isFetching(conversationsQuery(organizationId)) > 0)
+      void rereadConversation(organizationId, conversationId);
     try {
       put(
         organizationId,
@@ -81,7 +76,5 @@ export async function rereadConversation(organizationId: string, conversationId:
       // Any other failure is mended by the read that follows a reconnect.
       if (isHidden(error)) put(organizationId, conversationId, undefined);
     }
-    await new Promise((resolve) => setTimeout(resolve, rereadGapMs));
-  }
-  rereading.delete(conversationId);
+  });
 }

@@ -8,10 +8,14 @@ const shortcuts = {
   "Previous or next conversation": "Alt ↑↓",
   "Previous or next unread one": "Alt Shift ↑↓",
   "Start a new line": "Shift Enter",
+  "Send later, as an Owner or Admin": "Alt Enter",
   "Edit your last message": "↑",
   "Move between messages, in the list": "↑↓",
   "Reach a message’s actions": "Tab",
-  "Close a thread or dialog": "Esc",
+  "New task, event or schedule, on its page": "N",
+  "Month, week or today, in the calendar": "M W T",
+  "Next or previous month or week": "J K",
+  "Close a thread, panel or dialog": "Esc",
   "Show this list": `${commandKey} /`,
 };
 

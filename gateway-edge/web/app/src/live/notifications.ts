@@ -40,6 +40,12 @@ export async function notifyOf(organizationId: string, message: Message) {
   });
 }
 
+export function notifyOfInbox(organizationId: string, number: bigint) {
+  if (!allowed() || (hasAttention() && location.pathname === paths.page(organizationId, "inbox"))) return;
+  // If this fails, the inbox still has it.
+  import("@/inbox/announce").then(({ announce }) => announce(organizationId, number)).catch(() => {});
+}
+
 export async function withdrawNotification(message: Message) {
   if (!allowed()) return;
   const worker = await navigator.serviceWorker.ready;

@@ -3,8 +3,10 @@ import { ChangeKind, ChangePushSchema, ChipPushSchema, MessagePushSchema } from 
 import { readAgain } from "@/data/cache";
 import { rereadConversation } from "@/data/conversations";
 import { catchUpFeeds, forEachFeed } from "@/data/feeds";
+import { followWork } from "@/data/work";
+import { WorkPushSchema } from "@/gen/holdfast/v1/notification_pb";
 import { onAlertPush, onHealthPush } from "@/health/pushes";
-import { notifyOf, withdrawNotification } from "./notifications";
+import { notifyOf, notifyOfInbox, withdrawNotification } from "./notifications";
 
 type Handler = (organizationId: string, json: string) => void;
 
@@ -39,6 +41,11 @@ export const topics: Record<string, Handler | undefined> = {
 
   notifications: topic(MessagePushSchema, ({ message }, organizationId) => {
     if (message) void notifyOf(organizationId, message);
+  }),
+
+  work: topic(WorkPushSchema, (push, organizationId) => {
+    followWork(push, organizationId);
+    if (push.notificationNumber) notifyOfInbox(organizationId, push.notificationNumber);
   }),
 
   changes: topic(ChangePushSchema, ({ kind, conversationId }, organizationId) => {

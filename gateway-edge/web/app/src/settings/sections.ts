@@ -1,6 +1,7 @@
 import {
   Bot,
   Building2,
+  FileText,
   Folder,
   Hash,
   History,
@@ -39,6 +40,7 @@ const sections: Section[] = [
   { path: "members", label: "Members", icon: Users, component: lazy(() => import("./Members")) },
   { path: "channels", label: "Channels", icon: Hash, component: lazy(() => import("./Channels")) },
   { path: "projects", label: "Projects", icon: Folder, component: lazy(() => import("./Projects")) },
+  { path: "templates", label: "Templates", icon: FileText, component: lazy(() => import("@/schedules/Templates")) },
   { path: "gateways", label: "Gateways", icon: Server, component: lazy(() => import("./Gateways")) },
   { path: "agents", label: "Agent sharing", icon: Bot, component: lazy(() => import("./Agents")) },
   {

@@ -1,6 +1,7 @@
 import { PanelLeft } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { useConversations } from "@/data/conversations";
+import { useInboxCount } from "@/data/work";
 import { useWorkspace } from "@/data/workspace";
 import { badgeOf } from "@/sidebar/unread";
 import { IconButton } from "@/ui/Button";
@@ -17,7 +18,7 @@ interface Props {
 /** The bar that every page starts with. It also names the browser's tab. */
 export function PageHeader({ title, icon, detail, children }: Props) {
   const { organization } = useWorkspace();
-  const waiting = useConversations().reduce((sum, conversation) => sum + badgeOf(conversation), 0);
+  const waiting = useConversations().reduce((sum, conversation) => sum + badgeOf(conversation), useInboxCount());
   useEffect(() => {
     document.title = `${waiting > 0 ? `(${waiting}) ` : ""}${title} · ${organization.name}`;
     navigator.setAppBadge?.(waiting).catch(() => {});

@@ -1,6 +1,9 @@
 import {
+  CalendarDays,
+  Clock,
   FolderPlus,
   Keyboard,
+  ListTodo,
   type LucideIcon,
   MessageSquarePlus,
   Monitor,
@@ -22,7 +25,7 @@ import { sectionsFor } from "@/settings/sections";
 import { Avatar } from "@/ui/Avatar";
 import { attempt } from "@/ui/toast";
 import { dialogs } from "./dialogs";
-import { pages } from "./pages";
+import { pagesFor } from "./pages";
 
 /** A line in the quick switcher. */
 export interface Destination {
@@ -92,7 +95,12 @@ export function commands(workspace: Workspace): Destination[] {
     go,
   });
   return [
-    ...pages.map(({ label, icon, path }) => command(label, icon, () => navigate(paths.page(organizationId, path)))),
+    ...pagesFor(workspace).map(({ label, icon, path }) =>
+      command(label, icon, () => navigate(paths.page(organizationId, path))),
+    ),
+    command("New task", ListTodo, () => dialogs.task({})),
+    command("New event", CalendarDays, () => dialogs.event({})),
+    ...(isAdmin ? [command("New schedule", Clock, () => dialogs.schedule({}))] : []),
     command("New channel", Plus, () => dialogs.channel({})),
     command("New project", FolderPlus, () => dialogs.project({})),
     ...(agents.length > 0 ? [command("New session", MessageSquarePlus, () => dialogs.session({}))] : []),

@@ -10,10 +10,14 @@ function opener<Props extends object>(load: () => Promise<{ default: ComponentTy
 export const dialogs = {
   channel: opener(() => import("@/dialogs/ChannelDialog")),
   channelMembers: opener(() => import("@/dialogs/ChannelMembersDialog")),
+  event: opener(() => import("@/calendar/EventDialog")),
   invite: opener<object>(() => import("@/dialogs/InviteDialog")),
   organization: opener<object>(() => import("@/dialogs/OrganizationDialog")),
   project: opener<object>(() => import("@/dialogs/ProjectDialog")),
+  schedule: opener(() => import("@/schedules/ScheduleDialog")),
   session: opener(() => import("@/dialogs/SessionDialog")),
   share: opener(() => import("@/dialogs/ShareDialog")),
   shortcuts: opener<object>(() => import("@/dialogs/ShortcutsDialog")),
+  task: opener(() => import("@/tasks/TaskDialog")),
+  template: opener(() => import("@/schedules/TemplatePicker")),
 };

@@ -1,5 +1,6 @@
-import { Activity, type LucideIcon, Plug, Search, Settings } from "lucide-react";
+import { Activity, CalendarDays, Clock, Inbox, ListTodo, type LucideIcon, Plug, Search, Settings } from "lucide-react";
 import { type ComponentType, lazy } from "react";
+import type { Workspace } from "@/data/workspace";
 
 interface Page {
   /** Under /o/<organization id>/. The page also gets every path below it. */
@@ -7,6 +8,8 @@ interface Page {
   label: string;
   icon: LucideIcon;
   inSidebar?: boolean;
+  /** For whom it is listed. Anyone can still open its address. */
+  shownTo?: (workspace: Workspace) => boolean;
   component: ComponentType;
 }
 
@@ -18,6 +21,29 @@ export const pages: Page[] = [
     icon: Search,
     inSidebar: true,
     component: lazy(() => import("@/search/SearchPage")),
+  },
+  { path: "inbox", label: "Inbox", icon: Inbox, inSidebar: true, component: lazy(() => import("@/inbox/InboxPage")) },
+  {
+    path: "tasks",
+    label: "Tasks",
+    icon: ListTodo,
+    inSidebar: true,
+    component: lazy(() => import("@/tasks/TasksPage")),
+  },
+  {
+    path: "calendar",
+    label: "Calendar",
+    icon: CalendarDays,
+    inSidebar: true,
+    component: lazy(() => import("@/calendar/CalendarPage")),
+  },
+  {
+    path: "schedules",
+    label: "Schedules",
+    icon: Clock,
+    inSidebar: true,
+    shownTo: ({ isAdmin }) => isAdmin,
+    component: lazy(() => import("@/schedules/SchedulesPage")),
   },
   {
     path: "health",
@@ -35,3 +61,5 @@ export const pages: Page[] = [
     component: lazy(() => import("@/settings/SettingsPage")),
   },
 ];
+
+export const pagesFor = (workspace: Workspace) => pages.filter(({ shownTo }) => shownTo?.(workspace) ?? true);

@@ -40,7 +40,7 @@ export const ConversationLink = memo(function ConversationLink({ conversation }:
         </span>
       )}
       {badge > 0 && (
-        <span className="min-w-5 rounded-full bg-accent px-1.5 text-center text-xs leading-4.5 text-white tabular-nums">
+        <span className="count">
           {isChannel(conversation) && <span aria-hidden>@</span>}
           {capped(badge)}
           <span className="sr-only">{isChannel(conversation) ? " mentioning you" : " unread"}</span>

@@ -3,13 +3,14 @@ import { Link, useLocation } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { useOutbox } from "@/data/outbox";
 import { leave } from "@/data/session";
+import { useInboxCount } from "@/data/work";
 import { useWorkspace } from "@/data/workspace";
 import { count } from "@/lib/format";
 import { commandKey } from "@/lib/keys";
 import { paths } from "@/lib/paths";
 import { askToNotify, useNotificationPermission } from "@/live/notifications";
 import { dialogs } from "@/shell/dialogs";
-import { pages } from "@/shell/pages";
+import { pagesFor } from "@/shell/pages";
 import { openSwitcher } from "@/shell/Switcher";
 import { Avatar } from "@/ui/Avatar";
 import { Kbd } from "@/ui/Badge";
@@ -20,12 +21,14 @@ import { attempt } from "@/ui/toast";
 import { Conversations } from "./Conversations";
 
 export function Sidebar() {
-  const { organizationId } = useWorkspace();
+  const workspace = useWorkspace();
+  const { organizationId } = workspace;
+  const unread = useInboxCount();
   const [location] = useLocation();
   const undecided = useNotificationPermission() === "default";
   return (
     <nav aria-label="Sidebar" className="flex min-w-0 flex-1 flex-col">
-      <div className="space-y-px px-2 pt-4 pb-1">
+      <div className="space-y-px px-2 pt-4 pb-px">
         <OrganizationMenu />
         <button type="button" className="nav-item mt-2" onClick={() => openSwitcher()}>
           <Command className="mx-0.5 text-muted" />
@@ -34,21 +37,29 @@ export function Sidebar() {
             <Kbd>{commandKey} K</Kbd>
           </span>
         </button>
-        {pages
-          .filter(({ inSidebar }) => inSidebar)
-          .map(({ path, label, icon: Icon }) => (
-            <Link
-              key={path}
-              href={paths.page(organizationId, path)}
-              aria-current={location.startsWith(paths.page(organizationId, path)) ? "page" : undefined}
-              className="nav-item"
-            >
-              <Icon className="mx-0.5 text-muted" />
-              {label}
-            </Link>
-          ))}
       </div>
       <div className="flex-1 overflow-y-auto px-2 pb-3">
+        <div className="space-y-px pb-1">
+          {pagesFor(workspace)
+            .filter(({ inSidebar }) => inSidebar)
+            .map(({ path, label, icon: Icon }) => (
+              <Link
+                key={path}
+                href={paths.page(organizationId, path)}
+                aria-current={location.startsWith(paths.page(organizationId, path)) ? "page" : undefined}
+                className="nav-item"
+              >
+                <Icon className="mx-0.5 text-muted" />
+                <span className="flex-1">{label}</span>
+                {path === "inbox" && unread > 0 && (
+                  <span className="count">
+                    {unread}
+                    <span className="sr-only"> unread</span>
+                  </span>
+                )}
+              </Link>
+            ))}
+        </div>
         <Conversations />
       </div>
       <div className="flex items-center gap-1 px-2 pt-2 pb-[max(0.75rem,env(safe-area-inset-bottom))] max-md:border-t">

@@ -49,6 +49,11 @@ function returnFocus(event: Event) {
   if (target instanceof HTMLElement) target.focus();
 }
 
+/** Esc first ends a composition, or closes a field's list of suggestions. */
+function keepOpenForField(event: KeyboardEvent) {
+  if (event.isComposing || document.activeElement?.hasAttribute("data-takes-escape")) event.preventDefault();
+}
+
 export function Modal({ className, label, children }: { className: string; label: string; children: ReactNode }) {
   return (
     <Radix.Root open onOpenChange={closeDialog}>
@@ -58,7 +63,7 @@ export function Modal({ className, label, children }: { className: string; label
           <Radix.Content
             aria-describedby={undefined}
             onCloseAutoFocus={returnFocus}
-            onEscapeKeyDown={(event) => event.isComposing && event.preventDefault()}
+            onEscapeKeyDown={keepOpenForField}
             className={clsx("floating relative flex max-h-full flex-col sm:max-h-[80vh]", className)}
           >
             <Radix.Title hidden>{label}</Radix.Title>
@@ -84,7 +89,7 @@ export function Dialog({ title, description, wide, children }: Props) {
         <h2 className="pr-8 text-base font-semibold wrap-anywhere">{title}</h2>
         {description && <p className="mt-1 text-muted wrap-anywhere">{description}</p>}
       </div>
-      <div className="space-y-4 overflow-y-auto px-5 pt-1 pb-5">{children}</div>
+      <div className="scroll-pt-8 scroll-pb-20 space-y-4 overflow-y-auto px-5 pt-1 pb-5">{children}</div>
       <IconButton icon={X} label="Close" onClick={closeDialog} className="absolute top-3.5 right-3.5" />
     </Modal>
   );

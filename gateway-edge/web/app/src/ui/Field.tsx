@@ -28,6 +28,21 @@ export function Field({ label, hint, ...input }: Labelled & ComponentProps<"inpu
   );
 }
 
+export function TextArea({ label, hint, ...area }: Labelled & ComponentProps<"textarea">) {
+  const id = useId();
+  return (
+    <Frame id={id} label={label} hint={hint}>
+      <textarea
+        id={id}
+        dir="auto"
+        aria-describedby={`${id}-hint`}
+        className="input h-auto max-h-56 min-h-16 resize-none py-2 field-sizing-content"
+        {...area}
+      />
+    </Frame>
+  );
+}
+
 export function Select({ label, hint, ...select }: Labelled & ComponentProps<"select">) {
   const id = useId();
   return (

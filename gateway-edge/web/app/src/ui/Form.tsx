@@ -21,11 +21,13 @@ interface FormProps {
   success?: string;
   look?: Look;
   layout?: "page" | "card" | "dialog";
+  /** Keeps the buttons and the refusal in view, in a dialog that may scroll. */
+  pinned?: boolean;
   children?: ReactNode;
 }
 
 /** A form that shows when it is busy and why it was refused. */
-export function Form({ submit, onSubmit, success, look = "primary", layout = "page", children }: FormProps) {
+export function Form({ submit, onSubmit, success, look = "primary", layout = "page", pinned, children }: FormProps) {
   const { mutate, isPending, error } = useMutation({
     mutationFn(form: HTMLFormElement) {
       const data = new FormData(form);
@@ -47,29 +49,40 @@ export function Form({ submit, onSubmit, success, look = "primary", layout = "pa
       }}
     >
       {children}
-      {error && <Note tone="danger">{explain(error)}</Note>}
-      <div className={clsx("flex gap-2 pt-1", layout === "dialog" && "justify-end")}>
-        {layout === "dialog" && <Button onClick={closeDialog}>Cancel</Button>}
-        <Button
-          type="submit"
-          look={look}
-          aria-busy={isPending}
-          className={clsx("aria-busy:opacity-70", layout === "card" && "h-10 flex-1")}
-        >
-          {submit}
-        </Button>
+      <div
+        className={clsx(
+          "space-y-4",
+          pinned && "sticky -bottom-5 z-10 -mx-5 -mb-5 rounded-b-xl border-t bg-raised px-5 py-3",
+        )}
+      >
+        {error && <Note tone="danger">{explain(error)}</Note>}
+        <div className={clsx("flex gap-2", !pinned && "pt-1", layout === "dialog" && "justify-end")}>
+          {layout === "dialog" && <Button onClick={closeDialog}>Cancel</Button>}
+          <Button
+            type="submit"
+            look={look}
+            aria-busy={isPending}
+            className={clsx("aria-busy:opacity-70", layout === "card" && "h-10 flex-1")}
+          >
+            {submit}
+          </Button>
+        </div>
       </div>
     </form>
   );
 }
 
-type FormDialogProps = Omit<FormProps, "layout"> & { title: string; description?: ReactNode };
+type FormDialogProps = Omit<FormProps, "layout" | "pinned"> & {
+  title: string;
+  description?: ReactNode;
+  wide?: boolean;
+};
 
 /** A dialog that closes once its form is taken. */
-export function FormDialog({ title, description, onSubmit, ...form }: FormDialogProps) {
+export function FormDialog({ title, description, wide, onSubmit, ...form }: FormDialogProps) {
   return (
-    <Dialog title={title} description={description}>
-      <Form {...form} layout="dialog" onSubmit={(...given) => onSubmit(...given).then(closeDialog)} />
+    <Dialog title={title} description={description} wide={wide}>
+      <Form {...form} layout="dialog" pinned={wide} onSubmit={(...given) => onSubmit(...given).then(closeDialog)} />
     </Dialog>
   );
 }
