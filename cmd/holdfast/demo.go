@@ -23,6 +23,7 @@ const demoLoginFile = "demo.json" // Also marks the folder as a demo's.
 const demoWelcome = `The Holdfast demo is running at %s, with its data in %s.
 Its agents are scripted, not AI: Echo and Scout answer, Sloth takes its time,
 Gremlin fails until you retry, and Nomad's Gateway goes away and comes back.
+Penny's has just gone down: the Health page shows it Offline within two minutes.
 
 Open this sign-in link in a browser, or give it to holdfast login:
 

@@ -43,6 +43,7 @@ var sampleHistory = []sampleLine{
 	},
 	{in: "Echo", by: demoOwner, text: "Good morning! Is anyone there?"},
 	{in: "Nomad", by: demoOwner, text: "Are you still on the train?"},
+	{in: "Penny", by: demoOwner, text: "What did we spend on hosting last month?"},
 	{in: "Gremlin", by: demoOwner, text: "Please summarize yesterday's incidents."},
 	{in: inSession, by: demoOwner, text: "Which endpoints got slower since the last release?"},
 	{in: inIncidents, by: demoOmar, text: "Payment webhooks were 12 minutes late last night. All of them arrived in the end."},
@@ -92,7 +93,10 @@ func (t *sampleTeam) writeHistory(ctx context.Context) error {
 			return err
 		}
 	}
-	return t.writeToAbsentNomad(ctx)
+	return errors.Join(
+		t.writeToAbsent(ctx, pennyGateway, "Penny", "And the month before?"),
+		t.writeToAbsent(ctx, nomadGateway, "Nomad", "No hurry. Answer when you are back."),
+	)
 }
 
 func (t *sampleTeam) react(ctx context.Context, message *holdfastv1.Message, reactions map[string]string) error {
@@ -120,17 +124,17 @@ func (t *sampleTeam) awaitTurns(ctx context.Context, message *holdfastv1.Message
 	})
 }
 
-func (t *sampleTeam) writeToAbsentNomad(ctx context.Context) error {
+func (t *sampleTeam) writeToAbsent(ctx context.Context, gatewayName, agent, text string) error {
 	if err := awaitSample(ctx, func() (bool, error) {
 		gateways, err := t.owner.gateways(ctx)
 		return slices.ContainsFunc(gateways, func(gateway *holdfastv1.Connector) bool {
-			return gateway.GetState() == holdfastv1.ConnectorState_CONNECTOR_STATE_OFFLINE
+			return gateway.GetName() == gatewayName && gateway.GetState() == holdfastv1.ConnectorState_CONNECTOR_STATE_OFFLINE
 		}), err
 	}); err != nil {
 		return err
 	}
 	_, err := t.owner.Chat.SendMessage(ctx, &holdfastv1.SendMessageRequest{
-		OrganizationId: t.owner.OrganizationID, ConversationId: t.conversations["Nomad"], Text: "No hurry. Answer when you are back.",
+		OrganizationId: t.owner.OrganizationID, ConversationId: t.conversations[agent], Text: text,
 	})
 	return err
 }

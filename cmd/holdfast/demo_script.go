@@ -20,6 +20,14 @@ const (
 	// Nomad's Gateway leaves this long after each answer, and stays away for nomadAbsence.
 	nomadFarewell = 300 * time.Millisecond
 	nomadAbsence  = 20 * time.Second
+	// Penny's stays away for long enough to open an incident and raise its alert.
+	pennyAbsence = 15 * time.Minute
+)
+
+// The Gateways that go away.
+const (
+	nomadGateway = "Scripted laptop"
+	pennyGateway = "Scripted outage"
 )
 
 const scoutReport = `Checkout is the only one over its budget.
@@ -37,7 +45,7 @@ CREATE INDEX CONCURRENTLY orders_by_customer ON orders (customer_id, created_at 
 
 _I am a script, and this is the only report that I know._`
 
-// startScriptedGateways runs the demo's two Gateways among parts, and gives how many agents they have.
+// startScriptedGateways runs the demo's Gateways among parts, and gives how many agents they have.
 func startScriptedGateways(ctx context.Context, parts *errgroup.Group, owner *session, dataDir string, log zerolog.Logger) (int, error) {
 	if log.GetLevel() > zerolog.DebugLevel {
 		log = zerolog.Nop() // Scripted failures would look like real faults.
@@ -52,14 +60,19 @@ func startScriptedGateways(ctx context.Context, parts *errgroup.Group, owner *se
 	if err != nil {
 		return 0, err
 	}
-	answered := make(chan struct{}, 1)
-	roaming, err := pair("Scripted laptop", "demo-laptop", nomadAgent(answered))
+	answered, failed := make(chan struct{}, 1), make(chan struct{}, 1)
+	roaming, err := pair(nomadGateway, "demo-laptop", nomadAgent(answered))
+	if err != nil {
+		return 0, err
+	}
+	failing, err := pair(pennyGateway, "demo-outage", pennyAgent(failed))
 	if err != nil {
 		return 0, err
 	}
 	parts.Go(func() error { return connector.Run(ctx, steady) })
-	parts.Go(func() error { return roam(ctx, roaming, answered) })
-	return len(steady.Agents) + len(roaming.Agents), nil
+	parts.Go(func() error { return roam(ctx, roaming, answered, nomadAbsence) })
+	parts.Go(func() error { return roam(ctx, failing, failed, pennyAbsence) })
+	return len(steady.Agents) + len(roaming.Agents) + len(failing.Agents), nil
 }
 
 // demoSetupCode renews a kept demo's Gateway, since the address may be new.
@@ -74,20 +87,20 @@ func demoSetupCode(ctx context.Context, owner *session, name string) (_ string, 
 	return code.GetCode(), err
 }
 
-// roam runs a Gateway that goes away for a while after each answer.
-func roam(ctx context.Context, config connector.Config, answered <-chan struct{}) error {
+// roam runs a Gateway that goes away for a while after each turn.
+func roam(ctx context.Context, config connector.Config, turned <-chan struct{}, absence time.Duration) error {
 	for {
 		stay, leave := context.WithCancel(ctx)
 		go func() {
 			select {
-			case <-answered:
+			case <-turned:
 				time.AfterFunc(nomadFarewell, leave)
 			case <-stay.Done():
 			}
 		}()
 		err := connector.Run(stay, config)
 		leave()
-		if err != nil || pause(ctx, nomadAbsence) != nil {
+		if err != nil || pause(ctx, absence) != nil {
 			return err
 		}
 	}
@@ -104,7 +117,10 @@ func echoAgent() connector.Agent {
 }
 
 func scoutAgent() connector.Agent {
-	return scripted("Scout", func(context.Context, *connector.Turn) (string, error) { return withBackticks(scoutReport), nil })
+	return scripted("Scout", func(_ context.Context, turn *connector.Turn) (string, error) {
+		turn.ReportUsage(wire.Usage{Model: "made-up figures", InputTokens: 1840, OutputTokens: 212, CostUSD: new(0.0087)})
+		return withBackticks(scoutReport), nil
+	})
 }
 
 func slothAgent() connector.Agent {
@@ -134,12 +150,24 @@ func gremlinAgent() connector.Agent {
 	})
 }
 
+func tellRoamer(turned chan<- struct{}) {
+	select {
+	case turned <- struct{}{}:
+	default:
+	}
+}
+
+// pennyAgent gives the Health page an AI account to flag.
+func pennyAgent(failed chan<- struct{}) connector.Agent {
+	return scripted("Penny", func(context.Context, *connector.Turn) (string, error) {
+		tellRoamer(failed)
+		return "", connector.Fail(wire.CauseAIAccount, "Penny is scripted to be out of credit")
+	})
+}
+
 func nomadAgent(answered chan<- struct{}) connector.Agent {
 	return scripted("Nomad", func(context.Context, *connector.Turn) (string, error) {
-		select {
-		case answered <- struct{}{}:
-		default:
-		}
+		tellRoamer(answered)
 		return "Got it. I am a script on a laptop whose lid now closes for " + nomadAbsence.String() +
 			". Write to me meanwhile: your message will wait, and I will answer when I am back.", nil
 	})

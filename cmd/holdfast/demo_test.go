@@ -21,6 +21,7 @@ func TestDemo(t *testing.T) {
 	holdfast(t, "send", "--to", "Gremlin", "--wait", "well?").fails("Gremlin did not answer")
 	holdfast(t, "send", "--to", "Gremlin", "--wait", "well?").prints("That worked")
 	holdfast(t, "history", "Nomad").prints(`(?s)lid now closes.*OFFLINE.*No hurry`)
+	holdfast(t, "status", "agents").prints(`(?i)Penny.*AI account`)
 	holdfast(t, "send", "--to", "Sloth", "--wait", "report").err.await(t, "Sloth: Reading your message")
 
 	demo.interrupt()

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { CircleAlert, CircleCheck, TriangleAlert, X } from "lucide-react";
 import { useState } from "react";
-import { Link } from "wouter";
+import { Link, useLocation } from "wouter";
 import { listAll } from "@/api/client";
 import { readAgain } from "@/data/cache";
 import { useWorkspace } from "@/data/workspace";
@@ -61,7 +61,8 @@ export default function AlertBanners() {
 function AlertBanner({ alert }: { alert: Alert }) {
   const { organizationId } = useWorkspace();
   const { tone, Icon } = kindOf(alert);
-  const page = alert.agentId ? `health/agents/${alert.agentId}` : "health";
+  const [location] = useLocation();
+  const details = paths.page(organizationId, alert.agentId ? `health/agents/${alert.agentId}` : "health");
 
   async function dismiss(button: HTMLElement) {
     await health.dismissAlert({ organizationId, alertId: alert.id });
@@ -74,9 +75,11 @@ function AlertBanner({ alert }: { alert: Alert }) {
       <Icon className="mt-1.5 pointer-coarse:mt-2.5" />
       <p id={alert.id} className="min-w-0 flex-1 self-center py-1 wrap-anywhere">
         <span className="mr-2">{alert.summary}</span>{" "}
-        <Link href={paths.page(organizationId, page)} className="font-medium underline">
-          Details
-        </Link>
+        {location !== details && (
+          <Link href={details} className="font-medium underline">
+            Details
+          </Link>
+        )}
       </p>
       <IconButton
         icon={X}

@@ -1,30 +1,12 @@
-import { useQuery } from "@tanstack/react-query";
-import { useWorkspace } from "@/data/workspace";
-import { PageHeader } from "@/shell/PageHeader";
-import { Badge } from "@/ui/Badge";
-import { List, ListRow } from "@/ui/List";
-import { Loaded } from "@/ui/states";
-import { gatewayHealthQuery } from "./queries";
-import { standingOf } from "./states";
+import { useState } from "react";
+import { useParams } from "wouter";
+import { AgentPage } from "./AgentPage";
+import { Overview } from "./Overview";
+import type { Period } from "./parts";
 
 export default function HealthPage() {
-  const { organizationId } = useWorkspace();
-  return (
-    <>
-      <PageHeader title="Health" />
-      <div className="overflow-y-auto p-5">
-        <Loaded query={useQuery(gatewayHealthQuery(organizationId))}>
-          {(gateways) => (
-            <List label="Gateways" empty="You haven’t connected a Gateway yet.">
-              {gateways.map((gateway) => (
-                <ListRow key={gateway.connectorId} title={gateway.name}>
-                  <Badge tone={standingOf(gateway).tone}>{standingOf(gateway).label}</Badge>
-                </ListRow>
-              ))}
-            </List>
-          )}
-        </Loaded>
-      </div>
-    </>
-  );
+  const [period, setPeriod] = useState<Period>("24");
+  const agentId = useParams()["*"]?.match(/^agents\/([^/]+)/)?.[1];
+  if (agentId) return <AgentPage key={agentId} agentId={agentId} period={period} onPeriod={setPeriod} />;
+  return <Overview period={period} onPeriod={setPeriod} />;
 }

@@ -1,5 +1,6 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { listAll } from "@/api/client";
+import { serverNow } from "@/api/clock";
 import { byName } from "@/lib/text";
 import { health } from "./client";
 import { keys } from "./pushes";
@@ -12,7 +13,8 @@ export const gatewayHealthQuery = (organizationId: string) =>
     queryKey: [...keys.health(organizationId), "gateways"],
     queryFn: async () => {
       const list = (request: object) => health.listGateways({ ...request, withUptime: true });
-      return (await listAll(list, (page) => page.gateways, organizationId)).sort(byName);
+      const gateways = await listAll(list, (page) => page.gateways, organizationId);
+      return { gateways: gateways.sort(byName), readAt: serverNow() };
     },
     ...onEachLook,
   });
