@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import type { Page } from "@playwright/test";
 import { button, choose, expect, message, sidebar, test } from "./support/fixtures";
-import { gatewayRow } from "./support/health-tour";
+import { agentLink, agentsTab, gatewayRow } from "./support/health-tour";
 import { WatchedGateway } from "./support/watched-gateway";
 
 const alerts = (page: Page) => page.getByRole("region", { name: "Alerts" });
@@ -31,7 +31,7 @@ test.describe(() => {
     const state = (name: string) => expect(row.getByText(name, { exact: true })).toBeVisible();
     await state("Healthy");
     await expect(row).toContainText("100% uptime");
-    await expect(page.getByRole("list", { name: "Agents" })).toContainText("Ada");
+    await expect(button(sidebar(page), "Ada")).toBeVisible();
     const { agents } = await mina.call("ConnectorService/ListAgents");
     const { conversation } = await mina.call("ChatService/OpenDirect", { agentId: agents[0].id });
 
@@ -75,7 +75,8 @@ test.describe(() => {
 test("an agent's charts follow its turns, and its alert is dismissed in every tab", async ({ mina, open }) => {
   const ada = await new WatchedGateway(mina, "Ada <b>").pair();
   const [page, other] = [await open(mina, "health"), await open(mina, "search")];
-  await page.getByRole("list", { name: "Agents" }).getByRole("link", { name: "Ada <b>" }).press("Enter");
+  await agentsTab(page).press("Enter");
+  await agentLink(page, "Ada <b>").press("Enter");
   await expect(page.getByText("No answers in this period.")).toBeVisible();
   async function ask(words: string) {
     await mina.send(ada.conversationId, words);

@@ -17,12 +17,20 @@ export const gatewayRow = (page: Page, name: string) =>
     .getByRole("listitem")
     .filter({ has: page.getByRole("heading", { name }) });
 
+export const agentsTab = (page: Page) =>
+  page.getByRole("navigation", { name: "Health" }).getByRole("link", { name: "Agents" });
+
+export const agentLink = (page: Page, name: string) =>
+  page.getByRole("main").getByRole("list", { name: "Agents" }).getByRole("link", { name });
+
 /** Visits the demo's health screens and those of a server in trouble, and comes back. */
 export async function tourHealth(guide: Guide) {
   const { page, stop, jump } = guide;
   await jump("Health");
-  await stop("health", "AI account problem");
-  await page.getByRole("list", { name: "Agents" }).getByRole("link", { name: "Scout" }).click();
+  await stop("health", "1 account problem");
+  await agentsTab(page).click();
+  await stop("health-agents", "AI account problem");
+  await agentLink(page, "Scout").click();
   await page.getByRole("slider", { name: "Answer time" }).focus();
   await stop("health-agent", "Latest usage");
   await jump("Alert webhook");
@@ -68,7 +76,8 @@ async function tourTrouble({ page, stop, dialog, jump }: Guide, processes: Proce
   await stop("health-outage", "“Bo box” is offline");
   await button(gatewayRow(page, "Bo box"), "Repair prompt").click();
   await dialog("health-repair", "read the end of its log");
-  await page.getByRole("list", { name: "Agents" }).getByRole("link", { name: "Ada" }).click();
+  await agentsTab(page).click();
+  await agentLink(page, "Ada").click();
   await page.getByText("Show as a table").click();
   await stop("health-agent-failing", "Its AI account needs attention");
 

@@ -8,8 +8,8 @@ import { Disclosure, Table } from "./parts";
 import { countTop, roundTop, secondsTop } from "./scale";
 
 const hourMs = 3_600_000;
-const solid = "light-dark(#0b7268, #3fb8a9)";
-const pale = "light-dark(#9ccfc8, #24615b)";
+const solid = "light-dark(#09635a, #5bd3c4)";
+const pale = "light-dark(#6db8ae, #2b7a71)";
 
 const dayAndHour = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric" });
 const day = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
@@ -62,6 +62,8 @@ export function AgentCharts({ answer, totals }: { answer: GetAgentHealthResponse
   const { answered, failed, usage } = totals;
   const priced = usage?.costUsd !== undefined;
 
+  const inTokens = !priced && tokensOf(usage) > 0;
+
   const chartOf = (figuresOf: (figures: TurnFigures) => Figures) => ({
     legend: figuresOf(totals).readings,
     bars: points.map((point, index) => {
@@ -84,15 +86,15 @@ export function AgentCharts({ answer, totals }: { answer: GetAgentHealthResponse
       />
       <Card
         label="Failures by cause"
-        detail={`${failed.toLocaleString()} of ${count(answered + failed, "turn")} failed`}
+        detail={failed > 0 ? `${failed.toLocaleString()} of ${count(answered + failed, "turn")} failed` : ""}
         nothing="No failures"
         topOf={countTop}
         format={formatCompact}
         {...chartOf((figures) => failures(figures, totals))}
       />
       <Card
-        label={priced || tokensOf(usage) === 0 ? "Cost" : "Tokens"}
-        detail={priced ? "As its Gateway estimates it" : "Its Gateway has given no estimate of cost"}
+        label={inTokens ? "Tokens" : "Cost"}
+        detail={inTokens ? "Its Gateway gives no estimate of cost" : "As its Gateway estimates it"}
         nothing="No usage reported"
         topOf={priced ? roundTop : countTop}
         format={priced ? formatCost : formatCompact}

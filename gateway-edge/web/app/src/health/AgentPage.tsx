@@ -5,7 +5,7 @@ import { useEffect, useRef } from "react";
 import { Link } from "wouter";
 import { isHidden } from "@/api/errors";
 import { useWorkspace } from "@/data/workspace";
-import type { AgentHealth, TurnUsage } from "@/gen/holdfast/v1/health_pb";
+import { type AgentHealth, RepairReason, type TurnUsage } from "@/gen/holdfast/v1/health_pb";
 import { formatRecent, msOf } from "@/lib/format";
 import { paths } from "@/lib/paths";
 import { PageHeader } from "@/shell/PageHeader";
@@ -36,11 +36,11 @@ export function AgentPage({ agentId, ...choice }: PeriodProps & { agentId: strin
       <Sheet>
         <Link
           ref={back}
-          href={paths.page(organizationId, "health")}
+          href={paths.page(organizationId, "health/agents")}
           className="link -mb-4 flex w-fit items-center gap-1.5"
         >
           <ArrowLeft />
-          All Gateways and agents
+          All agents
         </Link>
         {isHidden(query.error) ? (
           <Empty icon={Bot} title="This agent isn’t here">
@@ -76,6 +76,7 @@ function Introduction({ agent, ...choice }: PeriodProps & { agent: AgentHealth }
   const { organizationId } = useWorkspace();
   const { data } = useQuery(gatewayHealthQuery(organizationId));
   const gateway = data?.gateways.find(({ connectorId }) => connectorId === agent.connectorId);
+  const isAnothersFault = gateway?.repair?.reason === RepairReason.FAILED_TURNS && !agent.totals?.failed;
   const now = Math.max(useNow(), data?.readAt ?? 0);
   return (
     <>
@@ -95,7 +96,7 @@ function Introduction({ agent, ...choice }: PeriodProps & { agent: AgentHealth }
           </p>
         </Note>
       )}
-      {gateway?.repair && <Problem gateway={gateway} now={now} />}
+      {gateway?.repair && !isAnothersFault && <Problem gateway={gateway} now={now} />}
     </>
   );
 }

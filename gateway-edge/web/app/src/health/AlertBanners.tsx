@@ -72,8 +72,11 @@ function AlertBanner({ alert }: { alert: Alert }) {
 
   return (
     <div className={clsx("flex items-start gap-2.5 border-b py-1 pr-2.5 pl-4 md:pl-5", tone)}>
-      <Icon className="mt-1.5 pointer-coarse:mt-2.5" />
-      <p id={alert.id} className="min-w-0 flex-1 self-center py-1 wrap-anywhere">
+      <Icon className="mt-1.5 sm:pointer-coarse:mt-2.5" />
+      <p
+        id={alert.id}
+        className="min-w-0 flex-1 self-center py-1 wrap-anywhere max-sm:text-[0.8125rem] max-sm:leading-4.5"
+      >
         <span className="mr-2">{alert.summary}</span>{" "}
         {location !== details && (
           <Link href={details} className="font-medium underline">

@@ -52,7 +52,7 @@ export function BarChart({ label, bars, nothing, topOf, format }: Props) {
   }
 
   return (
-    <div className="grid grid-cols-[3rem_1fr] gap-x-2 gap-y-1.5 pt-2 text-xs text-muted tabular-nums">
+    <div className="grid grid-cols-[2.75rem_1fr] gap-x-3 gap-y-2 pt-2 text-xs text-muted tabular-nums">
       <div aria-hidden className="-my-2 flex flex-col justify-between text-right whitespace-nowrap">
         <span>{format(top)}</span>
         <span>{format(top / 2)}</span>

@@ -30,14 +30,14 @@ export function GatewayRow({ gateway, readAt, now }: Props) {
           <Server />
         </span>
         <div className="min-w-0 flex-1">
-          <h3 className="font-semibold wrap-anywhere">{name}</h3>
+          <div className="flex items-start gap-1.5">
+            <h3 className="min-w-0 flex-1 font-semibold wrap-anywhere">{name}</h3>
+            {load?.heavy && <Badge tone="warn">Heavy load</Badge>}
+            <Badge tone={tone}>{label}</Badge>
+          </div>
           <p className="text-[0.8125rem] text-muted wrap-anywhere">
             {[`Run by ${useName(gateway.ownerId)}`, ...namesOf(gateway.versions)].join(" · ")}
           </p>
-        </div>
-        <div className="flex flex-wrap justify-end gap-1.5 @max-md:flex-col-reverse @max-md:items-end">
-          {load?.heavy && <Badge tone="warn">Heavy load</Badge>}
-          <Badge tone={tone}>{label}</Badge>
         </div>
       </div>
       <Problem gateway={gateway} now={now} />
@@ -51,7 +51,7 @@ export function GatewayRow({ gateway, readAt, now }: Props) {
           of={load?.memoryTotalBytes ? formatMemory(load.memoryTotalBytes) : undefined}
         />
         <Gauge
-          name="Disk"
+          name="Disk used"
           percent={load?.diskFreePercent === undefined ? undefined : 100 - load.diskFreePercent}
           highAbove={90}
         />

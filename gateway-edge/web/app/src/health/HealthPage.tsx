@@ -6,7 +6,7 @@ import type { Period } from "./parts";
 
 export default function HealthPage() {
   const [period, setPeriod] = useState<Period>("24");
-  const agentId = useParams()["*"]?.match(/^agents\/([^/]+)/)?.[1];
+  const [tab, agentId] = (useParams()["*"] ?? "").split("/");
   if (agentId) return <AgentPage key={agentId} agentId={agentId} period={period} onPeriod={setPeriod} />;
-  return <Overview period={period} onPeriod={setPeriod} />;
+  return <Overview ofAgents={tab === "agents"} period={period} onPeriod={setPeriod} />;
 }

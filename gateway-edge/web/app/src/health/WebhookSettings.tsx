@@ -99,6 +99,7 @@ function Current({ webhook }: { webhook: Webhook }) {
   const { url, lastAttemptAt, lastFailure, waitingCalls } = webhook;
   const reread = () => readAgain(keys.webhook(organizationId));
   const test = useMutation({ mutationFn: () => health.testWebhook({ organizationId }), onSettled: reread });
+  const failing = test.data?.failure ?? lastFailure;
   const facts = [
     `Set by ${useName(webhook.setById)}`,
     lastAttemptAt && `Last call ${formatRecent(msOf(lastAttemptAt))}`,
@@ -127,7 +128,7 @@ function Current({ webhook }: { webhook: Webhook }) {
           <p className="font-medium wrap-anywhere">{url}</p>
           <p className="text-[0.8125rem] text-muted">{facts.filter(Boolean).join(" · ")}</p>
         </div>
-        <Badge tone={lastFailure ? "danger" : "good"}>{lastFailure ? "Failing" : "On"}</Badge>
+        <Badge tone={failing ? "danger" : "good"}>{failing ? "Failing" : "On"}</Badge>
         <Button
           aria-busy={test.isPending}
           className="ml-auto aria-busy:opacity-70"
@@ -143,9 +144,9 @@ function Current({ webhook }: { webhook: Webhook }) {
           ]}
         />
       </div>
-      {lastFailure && !test.data?.failure && <Note tone="warn">The last call failed: {lastFailure}</Note>}
+      {lastFailure && !test.data && <Note tone="warn">The last call failed: {lastFailure}.</Note>}
       {test.error && <Note tone="danger">{explain(test.error)}</Note>}
-      {test.data?.failure && <Note tone="danger">The test failed: {test.data.failure}</Note>}
+      {test.data?.failure && <Note tone="danger">The test failed: {test.data.failure}.</Note>}
       <div role="status">{test.data?.failure === "" && <Note tone="good">The test call got through.</Note>}</div>
     </>
   );

@@ -8,7 +8,9 @@ export const keys = {
   webhook: (organizationId: string) => [organizationId, "webhook"],
 };
 
-const restMs = 1000;
+const restMinMs = 1000;
+// A large organization is slow to read, and must not keep the server busy with it.
+const restsPerRead = 3;
 
 /** By key, the reads that are under way or resting, and whether a push has come since. */
 const pushedSince = new Map<string, boolean>();
@@ -20,7 +22,9 @@ async function readInTurn(queryKey: string[]) {
   if (!cache.getQueryCache().find({ queryKey, exact: false })) return;
   do {
     pushedSince.set(name, false);
+    const start = performance.now();
     await readAgain(queryKey);
+    const restMs = Math.max(restMinMs, (performance.now() - start) * restsPerRead);
     await new Promise((resolve) => setTimeout(resolve, restMs));
   } while (pushedSince.get(name));
   pushedSince.delete(name);
