@@ -40,6 +40,7 @@ async function seed({ page }: Guide) {
   await event(sam, "Deploy freeze", dayIn(0), dayIn(2), { allDay: true });
   await event(sam, "Load test", ...at(0, "10:00", "12:00"));
   await event(sam, "Lunch with Lena", ...at(0, "11:30", "12:30"));
+  for (const title of ["Pairing", "Dentist"]) await event(sam, title, ...at(0, "11:30", "12:00"));
   const { event: retro } = await event(sam, "Retro", ...at(-1, "15:00", "16:00"));
   await sam.call("CalendarService/CancelEvent", { eventId: retro.id });
   await event(noor, "Release review", ...at(0, "14:00", "15:00"), {
@@ -68,6 +69,7 @@ async function seed({ page }: Guide) {
 export async function tourWork(guide: Guide) {
   const { page, stop, dialog, jump } = guide;
   const follow = (name: string | RegExp) => page.getByRole("main").getByRole("link", { name }).first().click();
+  const narrow = (page.viewportSize()?.width ?? 0) < 640;
   await seed(guide);
 
   await jump("Inbox");
@@ -78,6 +80,10 @@ export async function tourWork(guide: Guide) {
   await stop("calendar-month", "Deploy freeze");
   await page.getByRole("radio", { name: "Week" }).check();
   await stop("calendar-week", "Stand-up");
+  if (!narrow) {
+    await page.getByRole("button", { name: /^\d more$/ }).click();
+    await stop("calendar-day", "Dentist");
+  }
   await button(page, "New event").click();
   await page.getByLabel("Repeat", { exact: true }).selectOption("Weekly");
   await page.getByLabel("Guests").fill("Sco");

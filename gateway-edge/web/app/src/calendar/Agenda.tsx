@@ -23,7 +23,7 @@ export function Agenda({ view, span }: { view: View; span: "month" | "week" }) {
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: an empty week has to scroll by keyboard */}
       <div tabIndex={0} className="space-y-4 p-3">
         {(span === "month" ? [view.day] : weekOf(view.day)).map((day) => (
-          <Day key={day} day={day} view={view} />
+          <DayList key={day} day={day} view={view} />
         ))}
         <ZoneNote />
       </div>
@@ -66,7 +66,7 @@ function SmallMonth({ view }: { view: View }) {
   );
 }
 
-function Day({ day, view }: { day: string; view: View }) {
+export function DayList({ day, view }: { day: string; view: View }) {
   const entries = entriesOn(day, view.entries);
   return (
     <div data-agenda={day} className="space-y-1.5">

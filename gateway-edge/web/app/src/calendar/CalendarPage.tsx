@@ -17,6 +17,7 @@ import { addDays, addMonths, dayOf, isDay, startOf, weekOf, weeksOfMonth } from 
 import { useNow, usePageKeys } from "@/work/hooks";
 import { NewButton, Split, ZoneNote } from "@/work/layout";
 import { Agenda } from "./Agenda";
+import { DayPanel } from "./DayPanel";
 import { EventPanel } from "./EventPanel";
 import type { Entry } from "./entries";
 import { Month } from "./Month";
@@ -55,7 +56,7 @@ export default function CalendarPage() {
   const open = find(entries, openId, Number(search.get("at")), day);
 
   function hrefWith(change: Record<string, string>, eventId = "") {
-    const { at: _, ...kept } = Object.fromEntries(search);
+    const { at: _at, list: _list, ...kept } = Object.fromEntries(search);
     return paths.page(
       organizationId,
       `calendar${eventId && `/${eventId}`}?${new URLSearchParams({ ...kept, ...change })}`,
@@ -81,6 +82,12 @@ export default function CalendarPage() {
     k: () => turn(-1),
   });
 
+  function panel() {
+    if (openId) return <EventPanel key={openId} id={openId} occurrence={open} back={hrefWith({})} />;
+    const listed = days.find((shown) => shown === search.get("list"));
+    return listed && <DayPanel key={listed} day={listed} view={view} query={query} back={hrefWith({})} />;
+  }
+
   function body() {
     if (query.error && !query.data) return <Failure error={query.error} retry={() => void query.refetch()} />;
     if (narrow) return <Agenda view={view} span={span} />;
@@ -88,7 +95,7 @@ export default function CalendarPage() {
   }
 
   return (
-    <Split panel={openId && <EventPanel key={openId} id={openId} occurrence={open} back={hrefWith({})} />}>
+    <Split panel={panel()}>
       <PageHeader title="Calendar">
         <div className="flex items-center gap-1">
           <Menu

@@ -71,7 +71,7 @@ function Day({ day, view, linesMax }: { day: string; view: View; linesMax: numbe
         <button
           type="button"
           className="relative h-6 shrink-0 truncate rounded-md px-1.5 text-left text-xs font-medium text-muted hover:bg-hover"
-          onClick={() => view.go({ day, span: "week" })}
+          onClick={() => view.go({ list: day })}
         >
           {entries.length - shown.length} more
         </button>

@@ -3,7 +3,7 @@ import { type MouseEvent, useLayoutEffect, useRef } from "react";
 import { dialogs } from "@/shell/dialogs";
 import { addMinutes, dayOf, minutesPerDay, weekdayOf, weekOf } from "@/work/days";
 import { sayWeekday } from "@/work/repeat";
-import { entriesOn, isLong, minuteOf, slotsOn } from "./entries";
+import { entriesOn, isLong, minuteOf, type Slot, slotsOn } from "./entries";
 import { DayButton, EntryLine, EntryLink, fullDay, sayHours, type View } from "./view";
 
 const firstShownHour = 7.75;
@@ -90,25 +90,45 @@ function Hours({ day, view }: { day: string; view: View }) {
           style={{ top: share(minuteOf(day, view.now), minutesPerDay) }}
         />
       )}
-      {slots.map(({ entry, from, to, column, columns }) => (
-        <EntryLink
-          key={entry.key}
-          entry={entry}
-          view={view}
-          className="absolute m-px px-1.5 py-0.5 text-xs"
-          style={{
-            top: share(from, minutesPerDay),
-            height: `calc(${share(to - from, minutesPerDay)} - 1px)`,
-            left: share(column, columns),
-            width: `calc(${share(1, columns)} - 3px)`,
-          }}
-        >
-          <bdi className={clsx("font-medium", to - from < 60 ? "block truncate" : "line-clamp-2 wrap-break-word")}>
-            {entry.details.title}
-          </bdi>
-          {to - from >= 45 && <span className="block truncate">{sayHours(entry)}</span>}
-        </EntryLink>
+      {slots.map((slot) => (
+        <Block key={slot.entry?.key ?? slot.from} slot={slot} day={day} view={view} />
       ))}
     </li>
+  );
+}
+
+function Block({ slot, day, view }: { slot: Slot; day: string; view: View }) {
+  const { entry, count, from, to, column, columns } = slot;
+  const style = {
+    top: share(from, minutesPerDay),
+    height: `calc(${share(to - from, minutesPerDay)} - 1px)`,
+    left: share(column, columns),
+    width: `calc(${share(1, columns)} - 3px)`,
+  };
+  if (!entry) {
+    return (
+      <button
+        type="button"
+        aria-label={`${count} more`}
+        className="absolute m-px flex justify-center overflow-hidden rounded-md border bg-sunken py-0.5 text-xs font-medium text-muted hover:border-edge"
+        style={style}
+        onClick={() => view.go({ list: day })}
+      >
+        +{count}
+      </button>
+    );
+  }
+  return (
+    <EntryLink
+      entry={entry}
+      view={view}
+      className={clsx("absolute m-px py-0.5 text-xs", columns > 1 ? "px-1" : "px-1.5")}
+      style={style}
+    >
+      <bdi className={clsx("font-medium", to - from < 60 ? "block truncate" : "line-clamp-2 text-ellipsis")}>
+        {entry.details.title}
+      </bdi>
+      {to - from >= 45 && columns === 1 && <span className="block truncate">{sayHours(entry)}</span>}
+    </EntryLink>
   );
 }

@@ -26,6 +26,11 @@ test.each([
   expect(slots.map(({ column, columns }) => `${column + 1}/${columns}`).join(" ")).toBe(want);
 });
 
+test("of more than three at once, the rest are counted", () => {
+  const slots = slotsOn(day, hours("09:00-12:00", "09:00-12:00", "09:30-11:00", "10:00-10:30", "10:30-11:30"));
+  expect(slots).toMatchObject([{ column: 0 }, { column: 1 }, { count: 3, from: 570, to: 690, columns: 3 }]);
+});
+
 test("an event that ends at midnight stays on its day, and a later end is cut there", () => {
   const both = entries([`${day}T22:00`, "2027-03-29T00:00"], [`${day}T23:00`, "2027-03-29T01:00"]);
   expect(slotsOn(day, entriesOn(day, both))).toMatchObject([{ to: 1440 }, { to: 1440 }]);

@@ -46,7 +46,9 @@ export function entriesOn(day: string, entries: Entry[]): Entry[] {
 
 /** Where an entry stands among a day's hours, in minutes and in columns. */
 export interface Slot {
-  entry: Entry;
+  /** Not set where the slot stands for entries that have no room. */
+  entry?: Entry;
+  count: number;
   from: number;
   to: number;
   column: number;
@@ -55,6 +57,7 @@ export interface Slot {
 
 // A shorter block would not hold its title.
 const shownMinutesMin = 26;
+const columnsMax = 3;
 
 export const minuteOf = (day: string, ms: number) =>
   Math.min(Math.max(minutesBetween(day, localOf(ms)), 0), minutesPerDay);
@@ -73,7 +76,13 @@ export function slotsOn(day: string, entries: Entry[]): Slot[] {
     const free = cluster.ends.findIndex((end) => end <= from);
     const column = free < 0 ? cluster.ends.length : free;
     cluster.ends[column] = to;
-    cluster.slots.push({ entry, from, to, column });
+    cluster.slots.push({ entry, count: 1, from, to, column });
   }
-  return clusters.flatMap(({ slots, ends }) => slots.map((slot) => ({ ...slot, columns: ends.length })));
+  return clusters.flatMap(({ slots, ends }) => {
+    if (ends.length <= columnsMax) return slots.map((slot) => ({ ...slot, columns: ends.length }));
+    const column = columnsMax - 1;
+    const crowded = slots.filter((slot) => slot.column >= column);
+    const rest = { count: crowded.length, from: crowded[0]?.from ?? 0, to: Math.max(...ends.slice(column)), column };
+    return [...slots.filter((slot) => slot.column < column), rest].map((slot) => ({ ...slot, columns: columnsMax }));
+  });
 }

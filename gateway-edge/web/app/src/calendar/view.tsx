@@ -17,7 +17,8 @@ export interface View {
   entries: Entry[];
   openKey?: string;
   hrefOf: (entry: Entry) => string;
-  go: (change: { day?: string; span?: "month" | "week" }) => void;
+  /** Chooses a day, or lists one beside the grid. */
+  go: (change: { day: string } | { list: string }) => void;
 }
 
 export const fullDay = dayFormat({ dateStyle: "full" });

@@ -13,9 +13,14 @@ interface Props {
   onPick: (candidate: Candidate) => void;
 }
 
+function reveal(list: HTMLElement | null) {
+  list?.scrollIntoView({ block: "nearest" });
+}
+
 export function MentionList({ id, label = "Mentions", candidates, index, below, onPick }: Props) {
   return (
     <div
+      ref={below ? reveal : undefined}
       id={id}
       role="listbox"
       aria-label={label}

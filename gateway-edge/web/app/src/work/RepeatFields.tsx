@@ -43,7 +43,7 @@ export function RepeatRule({ value, onChange, start }: Props & { start: string }
   return (
     <fieldset
       aria-label="How it repeats"
-      className="flex min-w-0 flex-wrap items-center gap-x-4 gap-y-3 rounded-xl border bg-sunken p-3"
+      className="flex min-w-0 flex-wrap items-center gap-x-6 gap-y-3 rounded-xl border bg-sunken p-3"
     >
       {kind !== "workday" && (
         <div className="flex items-center gap-2">
@@ -74,13 +74,10 @@ export function RepeatRule({ value, onChange, start }: Props & { start: string }
           )}
         </div>
       )}
-      {kind === "workday" && (
-        <Weekdays chosen={workdays} onChange={(weekdays) => set({ kind: "week", every: "1", weekdays })} />
-      )}
-      {kind === "week" && (
+      {(kind === "week" || kind === "workday") && (
         <Weekdays
-          chosen={value.weekdays.length > 0 ? value.weekdays : [weekdayOf(start)]}
-          onChange={(weekdays) => set({ weekdays })}
+          chosen={kind === "workday" ? workdays : value.weekdays.length > 0 ? value.weekdays : [weekdayOf(start)]}
+          onChange={(weekdays) => set({ kind: "week", every: kind === "week" ? every : "1", weekdays })}
         />
       )}
       {kind === "interval" ? (
