@@ -166,7 +166,7 @@ func change(o *work.Outcome, t *journalv1.Task, command Change, now time.Time) e
 func assign(o *work.Outcome, t *journalv1.Task, by work.Caller, a Assignment, reworded bool, now time.Time) error {
 	d, old := a.Details, cmp.Or(t.Plan.GetDetails(), &holdfastv1.TaskDetails{})
 	toAgent, reassigned, retimed := ids.IsAgent(d.AssigneeId), d.AssigneeId != old.AssigneeId, !sameTimes(d, old)
-	takesOver := reassigned || retimed || reworded && toAgent
+	takesOver := reassigned || retimed || toAgent && (reworded || Active(d) && !Active(old))
 	switch err := organization.Active(by.Organization); {
 	case err != nil && (takesOver || reworded || Active(d)):
 		return err
