@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/holdfast-chat/holdfast/actors/calendar"
 	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/refusal"
+	"github.com/holdfast-chat/holdfast/actors/runtime"
 	"github.com/holdfast-chat/holdfast/actors/work"
 	"github.com/holdfast-chat/holdfast/gateway-edge/wire"
 	"github.com/holdfast-chat/holdfast/projections"
@@ -26,11 +28,13 @@ type agentRequest struct {
 	// by is that person, with the agent's id.
 	by           Member
 	conversation *journalv1.Conversation
-	gateway      *journalv1.Connector
-	g            *Gateway
-	outboundID   string
-	args         *arguments
-	result       *wire.Frame
+	// sharedWork is set if a channel's or project's task or event woke the agent in a direct conversation.
+	sharedWork *journalv1.Work
+	gateway    *journalv1.Connector
+	g          *Gateway
+	outboundID string
+	args       *arguments
+	result     *wire.Frame
 }
 
 var agentActions = map[string]func(*agentRequest, context.Context) error{
@@ -105,11 +109,44 @@ func (g *Gateway) authorize(ctx context.Context, frame *wire.Frame) (*agentReque
 	if !holds(o, gateway, t.route) || !conversation.MayRead(c, o.Members[t.authorID]) {
 		return nil, refused(wire.RefusalUnavailable)
 	}
+	shared, err := g.sharedWorkBehind(ctx, c, t.route)
+	if err != nil {
+		return nil, err
+	}
 	return &agentRequest{
-		s: g.s, g: g, conversation: c, gateway: gateway, outboundID: frame.OutboundID,
+		s: g.s, g: g, conversation: c, sharedWork: shared, gateway: gateway, outboundID: frame.OutboundID,
 		by:     Member{Member: o.Members[t.authorID], OrganizationID: g.OrganizationID, Organization: o, agentID: t.route.AgentId},
 		result: &wire.Frame{Type: wire.TypeWorkResult, OutboundID: frame.OutboundID, Work: &wire.Work{}},
 	}, nil
+}
+
+// sharedWorkBehind gives the channel's or project's task or event that posted a turn's message in a direct
+// conversation, or nil. An agent in a channel can bring such a message about, so it must lend no wider reach.
+func (g *Gateway) sharedWorkBehind(ctx context.Context, c *journalv1.Conversation, route *journalv1.Route) (*journalv1.Work, error) {
+	if c.Channel != nil {
+		return nil, nil
+	}
+	message, err := g.s.carrying(ctx, route.DeliveryId)
+	if err != nil || !message.Stored.Automatic {
+		return nil, err
+	}
+	// A run reports to its task. Any other such message has its task or event second in its client id.
+	address := route.ReportTo
+	if parts := strings.Split(message.Stored.ClientMessageId, "-"); len(parts) > 1 && (ids.Valid(ids.Task, parts[1]) || ids.Valid(ids.Event, parts[1])) {
+		address = ids.WorkAddress(g.OrganizationID, parts[1])
+	}
+	if address == "" {
+		return nil, nil
+	}
+	state, err := runtime.View[work.State](ctx, g.s.runtime, address)
+	if err != nil {
+		return nil, err
+	}
+	scene, err := g.s.scene(ctx, state.GetWork())
+	if err != nil || !scene.Shared(state.GetWork()) {
+		return nil, err
+	}
+	return state.GetWork(), nil
 }
 
 // clientID makes a request that is sent again create nothing more.
@@ -138,10 +175,22 @@ func (r *agentRequest) projectID() string { return r.conversation.Settings.GetPr
 
 var errNoProject = refusal.New(refusal.ErrInvalid, "this conversation is in no project")
 
+// home gives the conversation or else the project that a request is about, unless it names the project.
+func (r *agentRequest) home() (conversationID, projectID string) {
+	switch w := r.sharedWork; {
+	case w == nil:
+		return r.conversation.Id, ""
+	case w.ConversationId == "":
+		return "", w.ProjectId
+	default:
+		return w.ConversationId, ""
+	}
+}
+
 // place gives where something is to be created.
 func (r *agentRequest) place() (conversationID, projectID string) {
 	if r.args.word("place", "conversation", "project") != "project" {
-		return r.conversation.Id, ""
+		return r.home()
 	}
 	if r.projectID() == "" {
 		r.args.fail(errNoProject)
@@ -153,7 +202,7 @@ func (r *agentRequest) place() (conversationID, projectID string) {
 func (r *agentRequest) scope(others ...string) (scope string, query projections.WorkQuery) {
 	switch scope = r.args.word("scope", append([]string{"conversation", "project", "person"}, others...)...); scope {
 	case "", "conversation":
-		query.ConversationID = r.conversation.Id
+		query.ConversationID, query.ProjectID = r.home()
 	case "project":
 		if query.ProjectID = r.projectID(); query.ProjectID == "" {
 			r.args.fail(errNoProject)
@@ -166,8 +215,11 @@ func (r *agentRequest) scope(others ...string) (scope string, query projections.
 // its conversation: to that conversation, to what all of its project see, and only when it is alone with
 // the person, to what they take part in elsewhere.
 func (r *agentRequest) reaches(w *journalv1.Work, scene work.Scene, takesPart bool) bool {
-	return w.ConversationId == r.conversation.Id || takesPart && r.conversation.Channel == nil ||
-		w.ProjectId != "" && w.ProjectId == r.projectID() && (scene.Conversation == nil || conversation.IsOpen(scene.Conversation))
+	near := w.ConversationId == r.conversation.Id || takesPart && r.conversation.Channel == nil
+	if shared := r.sharedWork; shared != nil {
+		near = w.Id == shared.Id || takesPart && w.ConversationId == shared.ConversationId && w.ProjectId == shared.ProjectId
+	}
+	return near || w.ProjectId != "" && w.ProjectId == r.projectID() && (scene.Conversation == nil || conversation.IsOpen(scene.Conversation))
 }
 
 func (r *agentRequest) name(ctx context.Context, id string) string {
