@@ -5,12 +5,19 @@ import (
 	"errors"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/janitor"
 	"github.com/holdfast-chat/holdfast/actors/runtime"
 	"github.com/holdfast-chat/holdfast/actors/work"
 	journalv1 "github.com/holdfast-chat/holdfast/proto/holdfast/journal/v1"
 	"github.com/holdfast-chat/holdfast/streams"
+)
+
+const (
+	lostTitle = "(lost)"
+	lostText  = "(These words were lost to damage in the server's data folder.)"
 )
 
 // putWording tells the janitor first. It will erase this wording if its command is never stored, and
@@ -26,9 +33,8 @@ func (s *Service) wording(ctx context.Context, w *journalv1.Work) (*journalv1.Wo
 	return s.config.Wordings.Get(ctx, w.OrganizationId, w.Id, w.WordingSequence)
 }
 
-// shownWording gives an empty wording for one that is missing, so that a list does not fail over a
-// deletion that overtook it, and so that what has lost its wording to damage can be mended or deleted.
-func (s *Service) shownWording(ctx context.Context, w *journalv1.Work) (*journalv1.Wording, error) {
+// wordingToChange gives an empty wording for one that is missing, so that what has lost its own can be mended.
+func (s *Service) wordingToChange(ctx context.Context, w *journalv1.Work) (*journalv1.Wording, error) {
 	if !work.Exists(w) {
 		return &journalv1.Wording{}, nil
 	}
@@ -37,6 +43,22 @@ func (s *Service) shownWording(ctx context.Context, w *journalv1.Work) (*journal
 		return &journalv1.Wording{}, nil
 	}
 	return wording, err
+}
+
+// shownWording reports a wording that is lost, and gives a notice in its place, so that no list fails over it.
+func (s *Service) shownWording(ctx context.Context, w *journalv1.Work) (*journalv1.Wording, error) {
+	wording, err := s.wordingToChange(ctx, w)
+	if err != nil || !work.Exists(w) || proto.Size(wording) > 0 { // None is stored empty.
+		return wording, err
+	}
+	owner, err := runtime.View[work.State](ctx, s.runtime, ids.WorkAddress(w.OrganizationId, w.Id))
+	if err != nil {
+		return nil, err
+	} else if now := owner.GetWork(); now.GetWordingSequence() != w.WordingSequence { // A change or deletion overtook this read.
+		return s.shownWording(ctx, now)
+	}
+	s.config.Log.Warn().Str("organization", w.OrganizationId).Str("id", w.Id).Msg("the stream WORDINGS is damaged: an automation's words are lost")
+	return &journalv1.Wording{Title: lostTitle, Text: lostText}, nil
 }
 
 // eraseWordings carries out a chore's part in keeping only the wordings that are in use.

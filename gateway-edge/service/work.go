@@ -135,7 +135,7 @@ func (k workKind[S]) write(ctx context.Context, s *Service, h held[S], wording *
 	command func(wordingSequence uint64) (any, error),
 ) (held[S], error) {
 	sequence := h.state.GetWork().GetWordingSequence()
-	if old, err := s.shownWording(ctx, h.state.GetWork()); err != nil {
+	if old, err := s.wordingToChange(ctx, h.state.GetWork()); err != nil {
 		return h, err
 	} else if !proto.Equal(old, wording) {
 		// Tried first, so that a refused request stores nothing.
@@ -160,7 +160,7 @@ func (k workKind[S]) revise(ctx context.Context, s *Service, by Member, id strin
 		if err != nil {
 			return h, err
 		}
-		wording, err := s.shownWording(ctx, h.state.GetWork())
+		wording, err := s.wordingToChange(ctx, h.state.GetWork())
 		if err != nil {
 			return h, err
 		}
