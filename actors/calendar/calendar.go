@@ -231,6 +231,7 @@ func cancel(o *work.Outcome, e *journalv1.CalendarEvent, command Cancel, now tim
 	case len(e.CancelledMs) >= cancelledMax:
 		return refusal.New(refusal.ErrNotNow, "%d occurrences are already cancelled; end this event and create a new one", cancelledMax)
 	}
+	o.Revise(command.By.UserID, e.Work.WordingSequence) // Other calendars take an export only if its revision is higher.
 	cancelled := &journalv1.EventCancelled{ById: command.By.UserID, OccurrenceMs: work.Ms(start)}
 	o.Add(&journalv1.AutomationEvent{Body: &journalv1.AutomationEvent_EventCancelled{EventCancelled: cancelled}})
 	tell(o, e, command.By, holdfastv1.NotificationKind_NOTIFICATION_KIND_EVENT_CANCELLED, about, attending(e))
