@@ -82,7 +82,7 @@ func Entitled(scene work.Scene, userID string) bool {
 	return scene.IsAdmin(userID) && scene.Reads(userID) && scene.Member(userID).Role >= scene.Conversation.Settings.GetPostingRole()
 }
 
-// Decide takes one of this package's commands, or the report of an errand.
+// Decide takes one of this package's commands, the report of an errand, or a hand-off.
 func Decide(s *journalv1.Schedule, command any, now time.Time) (_ *journalv1.Decision, err error) {
 	var o work.Outcome
 	switch command := command.(type) {
@@ -102,6 +102,7 @@ func Decide(s *journalv1.Schedule, command any, now time.Time) (_ *journalv1.Dec
 		}
 	case Tick:
 		tick(&o, s, command, now)
+	case *journalv1.Handoff: // It only brings about a tick, which finds out what has changed.
 	case *journalv1.ErrandEnded, *journalv1.ErrandFailed:
 		if e, ended := o.Report(s.Work, command); e != nil {
 			finishRun(&o, s, e, ended, now)
