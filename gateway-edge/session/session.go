@@ -18,6 +18,9 @@ const lifetime = 400 * 24 * time.Hour
 
 const cookieName = "session"
 
+// userHeader names the person whom a page shows. Tabs share the cookie, which a sign-in elsewhere may have replaced.
+const userHeader = "Holdfast-User"
+
 // Mount adds POST /session, which trades a token for the cookie.
 func (s Site) Mount(mux *http.ServeMux, accounts *service.Service, log zerolog.Logger) {
 	// Another origin cannot sign a browser in as someone else here, since it may not send the header.
@@ -40,16 +43,24 @@ func (s Site) Begin(w http.ResponseWriter, token string) {
 
 type siteKey struct{}
 
-// Authorize gives a request with no token of its own the one in its cookie, unless another origin caused it.
+// Authorize gives a request with no token of its own the one in its cookie, unless another origin caused it
+// or it is meant for another person.
 func (s Site) Authorize(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		token, own := s.Cookie(r, cookieName), httpx.Bearer(r.Header)
-		if token != "" && (own == token || own == "" && (s.SameOrigin(r) || opensFile(r))) {
+		if token != "" && isExpected(r, token) && (own == token || own == "" && (s.SameOrigin(r) || opensFile(r))) {
 			r = r.Clone(context.WithValue(r.Context(), siteKey{}, s))
 			r.Header.Set("Authorization", "Bearer "+token)
 		}
 		next.ServeHTTP(w, r)
 	})
+}
+
+// isExpected goes by the user id in a token's middle. A token with a false one fails later.
+func isExpected(r *http.Request, token string) bool {
+	expected := r.Header.Get(userHeader)
+	_, rest, _ := strings.Cut(token, ".")
+	return expected == "" || strings.HasPrefix(rest, expected+".")
 }
 
 // opensFile reports whether a person is opening a file's link in a tab, which no other page can read.

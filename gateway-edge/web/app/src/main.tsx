@@ -3,6 +3,7 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./App";
 import { cache, restoreCache } from "./data/cache";
+import { selfQuery } from "./data/queries";
 import { followOtherTabs } from "./data/session";
 import { applyTheme } from "./lib/theme";
 import { startWorker } from "./lib/worker";
@@ -10,7 +11,7 @@ import "./styles/index.css";
 
 applyTheme();
 restoreCache();
-followOtherTabs();
+followOtherTabs(cache.getQueryData(selfQuery.queryKey)?.userId);
 startWorker();
 
 createRoot(document.getElementById("app") as HTMLElement).render(

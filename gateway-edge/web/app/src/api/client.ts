@@ -7,10 +7,21 @@ import { AccountService, ChatService, ConnectorService, OrganizationService, Pro
 /** Fires "refused" when a call says that the person may have lost their sign-in or a membership. */
 export const access = new EventTarget();
 
+/** The person whom this page shows. The server ignores anyone else's cookie in a request that names them. */
+export const shown = { userId: "" };
+
+export const userHeader = "Holdfast-User";
+
+const asksWhose = ({ method }: { method: unknown }) => method === AccountService.method.getSelf;
+
+const nameUser: Interceptor = (next) => (request) => {
+  if (!asksWhose(request)) request.header.set(userHeader, shown.userId);
+  return next(request);
+};
+
 const watchAccess: Interceptor = (next) => (request) =>
   next(request).catch((error: unknown) => {
-    if (request.service !== AccountService && (isHidden(error) || isSignedOut(error)))
-      access.dispatchEvent(new Event("refused"));
+    if (!asksWhose(request) && (isHidden(error) || isSignedOut(error))) access.dispatchEvent(new Event("refused"));
     throw error;
   });
 
@@ -18,7 +29,7 @@ export const transport = createConnectTransport({
   baseUrl: "/",
   useBinaryFormat: true,
   defaultTimeoutMs: 30_000,
-  interceptors: [watchServerClock, watchAccess],
+  interceptors: [nameUser, watchServerClock, watchAccess],
 });
 
 export const api = {

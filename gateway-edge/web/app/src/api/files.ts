@@ -1,4 +1,5 @@
 import { fromJsonString } from "@bufbuild/protobuf";
+import { access, shown, userHeader } from "./client";
 import { FileSchema, type File as StoredFile } from "./types";
 
 export function fileUrl(organizationId: string, fileId: string): string {
@@ -19,6 +20,7 @@ export async function upload(
 ): Promise<StoredFile> {
   const request = new XMLHttpRequest();
   request.open("POST", `/files/${organizationId}?${new URLSearchParams({ conversationId, name: file.name })}`);
+  request.setRequestHeader(userHeader, shown.userId);
   request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
   signal.addEventListener("abort", () => request.abort());
   await new Promise((resolve) => {
@@ -28,6 +30,7 @@ export async function upload(
   if (request.status >= 200 && request.status < 300) {
     return fromJsonString(FileSchema, request.responseText, { ignoreUnknownFields: true });
   }
+  if (request.status === 401) access.dispatchEvent(new Event("refused"));
   if (!request.getResponseHeader("Content-Type")?.includes("json")) throw new Error("The upload was interrupted");
   throw new Error((JSON.parse(request.responseText) as { message: string }).message);
 }

@@ -2,12 +2,13 @@ import { queryOptions } from "@tanstack/react-query";
 import { api, listAll } from "@/api/client";
 import { byName } from "@/lib/text";
 import { remembered } from "./cache";
+import { readSelf } from "./session";
 
 // Keys start with the organization, and then with what makes them stale: see live/topics.ts.
 
 export const serverQuery = queryOptions({ queryKey: ["server"], queryFn: () => api.accounts.getServer({}) });
 
-export const selfQuery = queryOptions({ queryKey: ["self"], queryFn: () => api.accounts.getSelf({}), ...remembered });
+export const selfQuery = queryOptions({ queryKey: ["self"], queryFn: readSelf, ...remembered });
 
 export const organizationQuery = (organizationId: string) =>
   queryOptions({

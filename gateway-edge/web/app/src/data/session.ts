@@ -1,10 +1,12 @@
-import { api } from "@/api/client";
-import { forget, keysUnder, onChangeElsewhere, save } from "@/lib/storage";
+import { api, shown } from "@/api/client";
+import type { GetSelfResponse } from "@/api/types";
+import { forget, keysUnder, load, onChangeElsewhere, save } from "@/lib/storage";
 import { forgetCache } from "./cache";
 
 // Each change of person loads the page anew, so that nothing of the last one stays in memory.
 
 const enteredKey = "entered";
+const personKey = "person";
 
 function restartAt(path: string) {
   forgetCache();
@@ -19,9 +21,23 @@ export async function enter(token: string, path: string) {
   restartAt(path);
 }
 
+const restartHere = () => restartAt(location.pathname.startsWith("/o/") ? location.pathname : "/");
+
 /** Tabs share the cookie, so a sign-in in one makes the others that person's too. */
-export function followOtherTabs() {
-  onChangeElsewhere(enteredKey, () => restartAt(location.pathname.startsWith("/o/") ? location.pathname : "/"));
+export function followOtherTabs(rememberedUserId = "") {
+  shown.userId = rememberedUserId;
+  onChangeElsewhere(enteredKey, restartHere);
+  onChangeElsewhere(personKey, () => shown.userId && shown.userId !== load(personKey) && restartHere());
+}
+
+/** Asks whose the cookie is, since single sign-on sets it unseen. For another person there is no answer, but a new page. */
+export async function readSelf(): Promise<GetSelfResponse> {
+  const self = await api.accounts.getSelf({});
+  shown.userId ||= self.userId;
+  const changed = shown.userId !== self.userId;
+  if (changed) restartHere();
+  save(personKey, self.userId);
+  return changed ? new Promise(() => {}) : self;
 }
 
 let leaving = false;

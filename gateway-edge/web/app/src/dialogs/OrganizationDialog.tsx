@@ -2,6 +2,7 @@ import { navigate } from "wouter/use-browser-location";
 import { api } from "@/api/client";
 import { cache } from "@/data/cache";
 import { selfQuery } from "@/data/queries";
+import { readSelf } from "@/data/session";
 import { paths } from "@/lib/paths";
 import { RetentionChoice, retentionOf } from "@/settings/RetentionChoice";
 import { closeDialog } from "@/ui/Dialog";
@@ -13,7 +14,7 @@ export async function createOrganization(value: Values) {
   const organizationId = (await api.organizations.createOrganization({ name: value("name") })).organization?.id ?? "";
   // Failing the form now would invite a second organization. The app asks again for a missing period.
   await api.organizations.setRetention({ organizationId, retention: retentionOf(value) }).catch(toastError);
-  cache.setQueryData(selfQuery.queryKey, await api.accounts.getSelf({}));
+  cache.setQueryData(selfQuery.queryKey, await readSelf());
   closeDialog();
   navigate(paths.organization(organizationId));
 }

@@ -2,9 +2,9 @@ import { useEffect } from "react";
 import { access } from "@/api/client";
 import { cache, readAgain } from "@/data/cache";
 import { catchUpFeeds } from "@/data/feeds";
-import { flushOutbox, openOutbox } from "@/data/outbox";
+import { flushOutbox, openOutbox, useOutbox } from "@/data/outbox";
 import { selfQuery } from "@/data/queries";
-import { isLeaving } from "@/data/session";
+import { isLeaving, readSelf } from "@/data/session";
 import { stayConnected } from "./connection";
 import { topics } from "./topics";
 
@@ -14,6 +14,9 @@ export function useLive(userId: string) {
     const stop = new AbortController();
     openOutbox(userId, stop.signal);
     access.addEventListener("refused", () => void readAgain(selfQuery.queryKey), { signal: stop.signal });
+    // Nothing is pushed to a member who has been removed.
+    const checkSelf = () => document.hidden || cache.refetchQueries(selfQuery, { cancelRefetch: false });
+    for (const name of ["focus", "visibilitychange"]) addEventListener(name, checkSelf, { signal: stop.signal });
     void stayConnected(
       userId,
       {
@@ -21,7 +24,8 @@ export function useLive(userId: string) {
         onLive() {
           void readAgain();
           catchUpFeeds();
-          flushOutbox();
+          // If this read fails, the server still takes a message only from its author's cookie.
+          if (useOutbox.getState().unsent.length > 0) readSelf().then(flushOutbox, flushOutbox);
         },
         // A socket cannot tell a revoked sign-in from a server that is down. This call can.
         async onLost() {
