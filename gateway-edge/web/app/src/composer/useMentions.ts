@@ -3,6 +3,7 @@ import type { Conversation } from "@/api/types";
 import { isChannel } from "@/data/conversations";
 import { useWorkspace, type Workspace } from "@/data/workspace";
 import { matching } from "@/lib/text";
+import { endsInCode } from "@/markdown/fences";
 import { groups, mentionSign } from "@/markdown/mentions";
 
 export interface Candidate {
@@ -21,9 +22,16 @@ function candidatesOf(conversation: Conversation, { agents, members, projects, u
     conversation.memberIds.length > 0
       ? conversation.memberIds
       : projects.find(({ id }) => id === conversation.projectId)?.memberIds;
-  const people = members
-    .filter((member) => member.userId !== userId && (readers?.includes(member.userId) ?? true))
-    .map(({ userId: id, name }): Candidate => ({ id, name, kind: "person", detail: "" }));
+  const others = members.filter((member) => member.userId !== userId && (readers?.includes(member.userId) ?? true));
+  // A mention is only a name, so there is no choosing between people who share one.
+  const people = [...Map.groupBy(others, ({ name }) => name)].map(
+    ([name, { length }]): Candidate => ({
+      id: `@${name}`,
+      name,
+      kind: "person",
+      detail: length > 1 ? `Mentions the ${length} people of this name` : "",
+    }),
+  );
   if (!isChannel(conversation)) return people;
   return [
     ...agents.map(
@@ -44,7 +52,7 @@ export function useMentions(conversation: Conversation, text: string, input: Ref
   const typed = caret < 0 ? undefined : unfinished.exec(text.slice(Math.max(0, caret - typedLengthMax), caret))?.[1];
   const start = typed === undefined ? -1 : caret - typed.length;
   if (dismissedAt >= 0 && start !== dismissedAt) setDismissedAt(-1);
-  const closed = typed === undefined || start === dismissedAt;
+  const closed = typed === undefined || start === dismissedAt || endsInCode(text.slice(0, start));
   const candidates = closed
     ? []
     : matching(candidatesOf(conversation, workspace), typed, ({ name }) => name).slice(0, shownMax);

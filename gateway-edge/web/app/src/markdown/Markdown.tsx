@@ -41,6 +41,22 @@ function render({ token, children }: Node, decorate: Decorate): ReactNode {
   switch (token.type) {
     case "text":
       return decorate(token.content);
+    case "task_to_do":
+    case "task_done": {
+      const done = token.type === "task_done";
+      return (
+        <>
+          <input
+            type="checkbox"
+            disabled
+            checked={done}
+            aria-label={done ? "Done" : "To do"}
+            className="me-1.5 align-middle"
+          />
+          {decorate(token.content)}
+        </>
+      );
+    }
     case "softbreak":
     case "hardbreak":
       return <br />;

@@ -3,6 +3,28 @@ import MarkdownIt, { type Token } from "markdown-it";
 const parser = new MarkdownIt({ html: false, linkify: true, breaks: true, maxNesting: 20 });
 parser.validateLink = (url) => /^(https?:\/\/|mailto:)/i.test(url.trim());
 
+// Other bare names stay text, since main.py and README.md would be hosts too.
+const wwwLengthMax = 2000;
+parser.linkify.add("www.", {
+  validate(text, at, linkify) {
+    const length = linkify.testSchemaAt(`http://${text.slice(at, at + wwwLengthMax)}`, "http:", "http:".length);
+    return Math.max(0, length - "//".length);
+  },
+  normalize(match) {
+    match.url = `https://${match.url}`;
+  },
+});
+
+parser.core.ruler.push("tasks", ({ tokens }) => {
+  for (const [index, { content, children }] of tokens.entries()) {
+    const [first] = children ?? [];
+    const box = /^\[[ xX]\] /.exec(content)?.[0];
+    if (!box || tokens[index - 2]?.type !== "list_item_open" || !first?.content.startsWith(box)) continue;
+    first.content = first.content.slice(box.length);
+    first.type = box === "[ ] " ? "task_to_do" : "task_done";
+  }
+});
+
 export interface Node {
   token: Token;
   children: Node[];
