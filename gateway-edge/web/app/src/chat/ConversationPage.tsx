@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { MessageSquareOff, X } from "lucide-react";
-import { useEffect } from "react";
+import { lazy, Suspense, useEffect } from "react";
 import { useSearchParams } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import type { Conversation } from "@/api/types";
@@ -14,8 +14,12 @@ import { IconButton } from "@/ui/Button";
 import { Empty } from "@/ui/states";
 import { ConversationHeader } from "./ConversationHeader";
 import { Intro } from "./Intro";
+import { useRoomForBoth } from "./onScreen";
 import { Room } from "./Room";
 import { UnreadThreads } from "./UnreadThreads";
+import { useRecent } from "./useRecent";
+
+const Stranded = lazy(() => import("./Stranded"));
 
 export function ConversationPage({ id }: { id: string }) {
   const conversation = useConversations().find((listed) => listed.id === id);
@@ -26,6 +30,9 @@ export function ConversationPage({ id }: { id: string }) {
       <Empty icon={MessageSquareOff} title="This conversation isn’t available">
         It may be private, or the link may be wrong.
       </Empty>
+      <Suspense>
+        <Stranded conversationId={id} />
+      </Suspense>
     </>
   );
 }
@@ -36,10 +43,12 @@ function Open({ conversation }: { conversation: Conversation }) {
   const threadId = query.get("thread") ?? "";
   const targetId = query.get("message") ?? "";
   const title = useTitle(conversation);
+  const covered = !useRoomForBoth() && threadId !== "";
+  const recent = useRecent(conversation.id);
   useEffect(() => rememberVisit(userId, organizationId, conversation.id), [userId, organizationId, conversation.id]);
 
   function closeThread() {
-    navigate(paths.conversation(organizationId, conversation.id));
+    navigate(paths.conversation(organizationId, conversation.id), { replace: true });
     requestAnimationFrame(() => document.querySelector("textarea")?.focus());
   }
 
@@ -50,6 +59,9 @@ function Open({ conversation }: { conversation: Conversation }) {
         <UnreadThreads conversationId={conversation.id} openThreadId={threadId} />
         <Room
           conversation={conversation}
+          recent={recent}
+          openThreadId={threadId}
+          covered={covered}
           targetId={threadId ? "" : targetId}
           placeholder={`Message ${isChannel(conversation) ? "#" : ""}${title}`}
           intro={<Intro conversation={conversation} />}
@@ -71,6 +83,7 @@ function Open({ conversation }: { conversation: Conversation }) {
           <Room
             key={threadId}
             conversation={conversation}
+            recent={recent}
             threadId={threadId}
             targetId={targetId}
             placeholder="Reply in thread"

@@ -49,7 +49,9 @@ export function MessageActions({ message, shy, onHold }: Props) {
         <IconButton
           icon={MessagesSquare}
           label="Reply in thread"
-          onClick={() => navigate(paths.conversation(organizationId, conversationId, { thread: message.id }))}
+          onClick={() =>
+            navigate(paths.conversation(organizationId, conversationId, { thread: message.threadId || message.id }))
+          }
         />
       )}
       <Menu

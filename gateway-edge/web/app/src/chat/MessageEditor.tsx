@@ -1,17 +1,25 @@
 import { useMutation } from "@tanstack/react-query";
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useRef } from "react";
 import { api } from "@/api/client";
 import type { Message } from "@/api/types";
+import { draftKey, saveDraft, useDraftPart } from "@/composer/drafts";
+import { useWorkspace } from "@/data/workspace";
 import { isComposing, isSubmit } from "@/lib/keys";
 import { Button } from "@/ui/Button";
 import { toastError } from "@/ui/toast";
 import { useRoom } from "./roomContext";
 
 export function MessageEditor({ message }: { message: Message }) {
-  const { organizationId, conversationId, setEditingId } = useRoom();
-  const [text, setText] = useState(message.text);
+  const room = useRoom();
+  const { organizationId, conversationId, setEditingId } = room;
+  const draft = draftKey(useWorkspace().userId, room, `edit/${message.id}`);
+  // In a list, so that an emptied text is kept too.
+  const [text] = useDraftPart<[string]>(draft) ?? [message.text];
   const input = useRef<HTMLTextAreaElement>(null);
-  const close = () => setEditingId("");
+  function close() {
+    setEditingId("");
+    saveDraft(draft, []);
+  }
   const edit = useMutation({
     mutationFn: () => api.chat.editMessage({ organizationId, conversationId, messageId: message.id, text }),
     onSuccess: close,
@@ -31,7 +39,7 @@ export function MessageEditor({ message }: { message: Message }) {
         aria-label="Edit message"
         dir="auto"
         value={text}
-        onChange={(event) => setText(event.target.value)}
+        onChange={(event) => saveDraft(draft, [event.target.value])}
         onKeyDown={(event) => {
           if (isSubmit(event)) save();
           else if (event.key === "Escape" && !isComposing(event)) close();

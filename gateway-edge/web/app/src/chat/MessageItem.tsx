@@ -2,9 +2,9 @@ import clsx from "clsx";
 import { CornerDownRight, MessagesSquare, TriangleAlert } from "lucide-react";
 import { memo, useState } from "react";
 import { Link } from "wouter";
-import { type Message, MessageKind } from "@/api/types";
+import { type Chip, type Message, MessageKind } from "@/api/types";
 import { useName } from "@/data/workspace";
-import { DeliveryStatus } from "@/delivery/DeliveryStatus";
+import { ChipBadge, DeliveryStatus } from "@/delivery/DeliveryStatus";
 import { count, formatDay, formatRecent, msOf } from "@/lib/format";
 import { paths } from "@/lib/paths";
 import { Markdown } from "@/markdown/Markdown";
@@ -22,7 +22,7 @@ type Props = Omit<MessageRow, "key" | "ids"> & { partsHeld: number; targeted: bo
 export const isByAgent = ({ kind }: Message) => kind !== MessageKind.PERSON && kind !== MessageKind.SYSTEM;
 
 export const MessageItem = memo(function MessageItem(props: Props) {
-  const { message, startsDay, startsUnread, continues, queued, question, partsHeld, targeted } = props;
+  const { message, startsDay, startsUnread, continues, queued, threadChip, question, partsHeld, targeted } = props;
   const { threadId, editingId } = useRoom();
   // The toolbar is costly, so only the row that is in use has one.
   const [hovered, setHovered] = useState(false);
@@ -63,7 +63,9 @@ export const MessageItem = memo(function MessageItem(props: Props) {
         <Attachments files={message.files} />
         <Reactions message={message} />
         {message.deliveries.length > 0 && !message.removed && <DeliveryStatus message={message} queued={queued} />}
-        {message.threadReplyCount > 0 && !threadId && <ThreadLink message={message} />}
+        {(message.threadReplyCount > 0 || message.threadId) && !threadId && (
+          <ThreadLink message={message} chip={threadChip} />
+        )}
       </MessageFrame>
       {message.id === threadId && message.threadReplyCount > 0 && (
         <Divider label={count(message.threadReplyCount, "reply", "replies")} />
@@ -126,16 +128,23 @@ function Question({ message }: { message: Message }) {
   );
 }
 
-function ThreadLink({ message }: { message: Message }) {
+function ThreadLink({ message, chip }: { message: Message; chip: Chip | undefined }) {
   const { organizationId, conversationId } = useRoom();
   return (
     <Link
-      href={paths.conversation(organizationId, conversationId, { thread: message.id })}
+      href={paths.conversation(organizationId, conversationId, { thread: message.threadId || message.id })}
       className="mt-0.5 -ml-1.5 flex w-fit items-center gap-1.5 rounded-lg px-1.5 py-1 text-[0.8125rem] hover:bg-hover"
     >
       <MessagesSquare className="text-link" />
-      <span className="font-medium text-link">{count(message.threadReplyCount, "reply", "replies")}</span>
-      <span className="text-muted">{formatRecent(msOf(message.lastThreadReplyAt))}</span>
+      {message.threadId ? (
+        <span className="text-link">In a thread whose first message has expired</span>
+      ) : (
+        <>
+          <span className="font-medium text-link">{count(message.threadReplyCount, "reply", "replies")}</span>
+          <span className="text-muted">{formatRecent(msOf(message.lastThreadReplyAt))}</span>
+        </>
+      )}
+      {chip && <ChipBadge chip={chip} />}
     </Link>
   );
 }

@@ -26,7 +26,7 @@ interface Props {
 export function MessageList({ feed, rows, jump, onJumpToEnd, onAtEndChange, children }: Props) {
   const { threadId, editingId } = useRoom();
   const { olderToken, opening, error } = useStore(feed.store);
-  const { scroller, content, list, atEnd, look, onScrollEnd, showUnread } = useScrolling(feed, rows, jump);
+  const { scroller, content, list, atEnd, look, onScrollEnd, steering, showUnread } = useScrolling(feed, rows, jump);
   const grewAtStart = useGrewAtStart(rows);
   const editingIndex = editingId ? rows.findIndex(({ key }) => key === editingId) : -1;
   useEffect(() => onAtEndChange(atEnd), [atEnd, onAtEndChange]);
@@ -44,6 +44,7 @@ export function MessageList({ feed, rows, jump, onJumpToEnd, onAtEndChange, chil
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and the arrow keys lead from it to each message
         tabIndex={0}
         onKeyDown={moveFocus}
+        {...steering}
         className="flex flex-1 flex-col overflow-x-hidden overflow-y-auto overscroll-contain [overflow-anchor:none] focus-visible:-outline-offset-2"
       >
         {rows.length === 0 && <div className="flex flex-1 flex-col justify-end">{head}</div>}

@@ -1,7 +1,8 @@
-import { type Message, MessageKind } from "@/api/types";
+import { Chip, type Message, MessageKind } from "@/api/types";
 import type { Unsent } from "@/data/outbox";
 import { isOpen } from "@/delivery/standing";
 import { msOf } from "@/lib/format";
+import { joinTexts } from "@/markdown/seams";
 
 export interface MessageRow {
   key: string;
@@ -14,8 +15,10 @@ export interface MessageRow {
   startsUnread: boolean;
   /** It follows its author's last message closely, and needs no name. */
   continues: boolean;
-  /** An earlier message here is still waiting for an answer. */
+  /** An earlier message in the conversation is still waiting for an answer. */
   queued: boolean;
+  /** The worst that has befallen a message in its thread. */
+  threadChip: Chip | undefined;
   /** What it answers, if that is held and is not plain from the order. */
   question: Message | undefined;
 }
@@ -31,18 +34,19 @@ export type Row = MessageRow | UnsentRow;
 const runGapMaxMs = 5 * 60_000;
 
 function joinParts(messages: Message[]) {
-  const wholes = new Map<string, { message: Message; ids: string[] }>();
+  const wholes = new Map<string, { message: Message; ids: string[]; texts: string[] }>();
   for (const part of messages) {
     const key = part.firstPartId || part.id;
     const whole = wholes.get(key);
     if (!whole) {
-      wholes.set(key, { message: part, ids: [part.id] });
+      wholes.set(key, { message: part, ids: [part.id], texts: [part.text] });
       continue;
     }
-    const { text, files } = whole.message;
-    whole.message = { ...whole.message, text: `${text}\n\n${part.text}`, files: [...files, ...part.files] };
+    whole.message = { ...whole.message, files: [...whole.message.files, ...part.files] };
     whole.ids.push(part.id);
+    whole.texts.push(part.text);
   }
+  for (const { message, texts } of wholes.values()) if (texts.length > 1) message.text = joinTexts(texts);
   return wholes;
 }
 
@@ -50,8 +54,26 @@ function follows(previous: Message | undefined, authorId: string, atMs: number):
   return previous?.authorId === authorId && !previous.removed && atMs - msOf(previous.createdAt) < runGapMaxMs;
 }
 
-/** `unreadAfter` is the last sequence that `userId` had read, or nothing if they had read all. */
-export function toRows(messages: Message[], userId: string, unreadAfter: bigint | undefined): MessageRow[] {
+function troubleByThread(messages: Message[]) {
+  const mildestFirst = [Chip.RETRYING, Chip.OFFLINE, Chip.FAILED];
+  const troubled = mildestFirst.flatMap((chip) =>
+    messages.filter((message) => message.chip === chip && !message.removed),
+  );
+  return new Map(troubled.map(({ threadId, chip }) => [threadId, chip]));
+}
+
+/**
+ * `unreadAfter` is the last sequence that `userId` had read, or nothing if they had read all.
+ * `elsewhere` has messages from the rest of the conversation, oldest first.
+ */
+export function toRows(
+  messages: Message[],
+  userId: string,
+  unreadAfter: bigint | undefined,
+  elsewhere: Message[] = [],
+): MessageRow[] {
+  const trouble = troubleByThread(elsewhere);
+  const ahead = elsewhere.find(({ deliveries }) => deliveries.some(isOpen));
   const wholes = joinParts(messages);
   let previous: Message | undefined;
   let lastAskedId = "";
@@ -71,6 +93,7 @@ export function toRows(messages: Message[], userId: string, unreadAfter: bigint 
       !question &&
       previous?.threadId === message.threadId &&
       follows(previous, message.authorId, atMs);
+    queued ||= ahead !== undefined && ahead.sequence < message.sequence;
     const row = {
       key,
       message,
@@ -79,6 +102,7 @@ export function toRows(messages: Message[], userId: string, unreadAfter: bigint 
       startsUnread,
       continues,
       queued: queued && message.deliveries.length > 0,
+      threadChip: trouble.get(message.id),
       question,
     };
     previous = message;

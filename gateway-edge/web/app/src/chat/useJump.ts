@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { api } from "@/api/client";
 import { isHidden } from "@/api/errors";
@@ -15,11 +15,14 @@ export interface Jump {
 /** Opens a feed, and brings it to the message that the address bar names. */
 export function useJump(feed: Feed, address: Address, targetId: string) {
   const [jump, setJump] = useState<Jump>({ messageId: targetId });
+  // After Back, the place where the person was counts for more than the message that first led there.
+  const passedId = useRef(feed.viewedId && targetId);
 
   useEffect(() => {
+    if (targetId !== passedId.current) passedId.current = "";
     const holdsTarget = () => feed.state.messages.some(({ id }) => id === targetId);
-    if (!targetId) {
-      if (!feed.state.opening) void feed.open();
+    if (targetId === passedId.current) {
+      if (!feed.state.opening) void feed.catchUp();
       return undefined;
     }
     let current = true;

@@ -26,9 +26,9 @@ export function useMarkRead(conversation: Conversation, atEnd: boolean) {
 }
 
 /** Where the "New messages" line goes: after what had been read on arrival, or when the person last looked away. */
-export function useUnreadAfter({ unreadCount, readSequence }: Conversation): bigint | undefined {
+export function useUnreadAfter({ unreadCount, readSequence }: Conversation, covered: boolean): bigint | undefined {
   const [after, setAfter] = useState(unreadCount > 0 ? readSequence : undefined);
-  const away = !useAttention();
+  const away = !useAttention() || covered;
   if (away && unreadCount > 0 && after !== readSequence) setAfter(readSequence);
   return after;
 }

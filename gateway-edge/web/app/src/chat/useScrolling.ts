@@ -16,6 +16,8 @@ export function useScrolling(feed: Feed, rows: Row[], jump: Jump) {
   const list = useRef<VirtualizerHandle>(null);
   const [start] = useState(feed.state.openedAt);
   const pinned = useRef(!start);
+  /** The message that was gone to. Until the person scrolls, the list moves only as its rows are laid out. */
+  const heldId = useRef(start);
   const lastTop = useRef(0);
   const [atEnd, setAtEnd] = useState(!start);
   const [unreadLine, setUnreadLine] = useState<"above" | "seen">();
@@ -32,28 +34,43 @@ export function useScrolling(feed: Feed, rows: Row[], jump: Jump) {
     setAtEnd(pinned.current);
 
     const middle = rows[list.current.findItemIndex(scrollTop + clientHeight / 2)];
-    feed.viewedId = !pinned.current && middle && "message" in middle ? middle.message.id : "";
-    const { olderToken, newerToken, error } = feed.state;
+    const { olderToken, newerToken, opening, error } = feed.state;
+    if (opening && !heldId.current)
+      feed.viewedId = !pinned.current && middle && "message" in middle ? middle.message.id : "";
     if (error) return;
     if (olderToken && scrollTop < readAheadPx && (!pinned.current || scrollHeight <= clientHeight))
       void feed.extend("older");
     else if (newerToken && below < readAheadPx) void feed.extend("newer");
   }
 
+  function letGo() {
+    heldId.current = "";
+  }
+
+  function isInView(index: number) {
+    if (!list.current) return false;
+    const { scrollOffset, viewportSize, findItemIndex } = list.current;
+    return findItemIndex(scrollOffset) <= index && index <= findItemIndex(scrollOffset + viewportSize);
+  }
+
   function onScrollEnd() {
+    // A screen reader or the browser's own search scrolls with no event that tells of a person.
+    if (!isInView(indexOf(rows, heldId.current))) letGo();
     look();
     if (!list.current || unreadIndex < 0 || unreadLine === "seen") return;
     setUnreadLine(unreadIndex < list.current.findItemIndex(list.current.scrollOffset) ? "above" : "seen");
   }
 
   function showUnread() {
+    letGo();
     pinned.current = false;
     list.current?.scrollToIndex(unreadIndex);
   }
 
   const scrollTo = useEffectEvent((messageId: string) => {
     const index = indexOf(rows, messageId);
-
+    heldId.current = index < 0 ? "" : messageId;
+    if (feed.state.opening) feed.viewedId = heldId.current;
     pinned.current = index < 0 && !feed.state.newerToken;
     setAtEnd(pinned.current);
     if (index >= 0) list.current?.scrollToIndex(index, { align: "center" });
@@ -65,6 +82,12 @@ export function useScrolling(feed: Feed, rows: Row[], jump: Jump) {
     scrollTo(followed.current ? jump.messageId : start);
     followed.current = jump;
   }, [jump, start]);
+
+  // The list scrolls to an index for as long as it measures, and an older page gives that index to another row.
+  const heldIndex = indexOf(rows, heldId.current);
+  useLayoutEffect(() => {
+    if (heldIndex >= 0 && heldId.current) list.current?.scrollToIndex(heldIndex, { align: "center" });
+  }, [heldIndex]);
 
   const onResize = useEffectEvent(() => {
     const element = scroller.current;
@@ -86,6 +109,7 @@ export function useScrolling(feed: Feed, rows: Row[], jump: Jump) {
     atEnd,
     look,
     onScrollEnd,
+    steering: { onWheel: letGo, onPointerDown: letGo, onKeyDownCapture: letGo },
     showUnread: unreadLine === "above" ? showUnread : undefined,
   };
 }

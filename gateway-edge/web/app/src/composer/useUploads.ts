@@ -7,9 +7,8 @@ import type { Address } from "@/data/feeds";
 import { serverQuery } from "@/data/queries";
 import { useWorkspace } from "@/data/workspace";
 import { formatBytes } from "@/lib/format";
-import { load } from "@/lib/storage";
 import { toast } from "@/ui/toast";
-import { draftKey, saveDraft } from "./drafts";
+import { draftKey, readDraft, saveDraft, useDraftPart } from "./drafts";
 
 const filesMax = 10;
 
@@ -27,39 +26,42 @@ export interface Upload {
 
 export type Uploads = ReturnType<typeof useUploads>;
 
-// By draft. They are kept apart from any component, so that an upload goes on while the person is elsewhere.
-const useLists = create<Record<string, Upload[]>>(() => ({}));
-let serial = 0;
+/** What every tab knows of an upload, also after a reload. */
+type Saved = Pick<Upload, "key" | "name" | "stored">;
 
-const storedOf = (list: Upload[]) => list.flatMap(({ stored }) => stored ?? []);
+// What only the tab that uploads knows. It is kept apart from any component, so that an upload goes on while the
+// person is elsewhere.
+const useOwn = create<Record<string, Partial<Upload> | undefined>>(() => ({}));
 
-function restore(draft: string): Upload[] {
-  return (load<StoredFile[]>(draft) ?? []).map((stored) => ({
-    key: stored.id,
-    name: stored.name,
-    progress: 1,
-    stored,
-  }));
+const unfinished = "This upload hasn’t finished. If its page was reloaded or closed, attach the file again.";
+
+function change(draft: string, changed: (list: Saved[]) => Saved[]) {
+  saveDraft(draft, changed(readDraft<Saved[]>(draft) ?? []));
 }
 
-function change(draft: string, changed: (list: Upload[]) => Upload[]) {
-  const list = changed(useLists.getState()[draft] ?? restore(draft));
-  useLists.setState({ [draft]: list });
-  saveDraft(draft, storedOf(list));
+function drop(draft: string, items: Upload[]) {
+  change(draft, (list) => list.filter(({ key }) => !items.some((item) => item.key === key)));
+  for (const { key, stop } of items) {
+    stop?.abort();
+    useOwn.setState({ [key]: undefined });
+  }
 }
 
 async function start(draft: string, address: Address, file: File) {
-  const key = String(serial++);
+  const key = crypto.getRandomValues(new BigUint64Array(1)).join();
   const stop = new AbortController();
-  const update = (news: Partial<Upload>) =>
-    change(draft, (list) => list.map((item) => (item.key === key ? { ...item, ...news } : item)));
-  change(draft, (list) => [...list, { key, name: file.name, progress: 0, source: file, stop }]);
+  const update = (news: Partial<Upload>) => useOwn.setState((own) => ({ [key]: own[key] && { ...own[key], ...news } }));
+  useOwn.setState({ [key]: { source: file, stop } });
+  change(draft, (list) => [...list, { key, name: file.name }]);
   try {
     const bytesMax = Number((await cache.fetchQuery(serverQuery)).fileBytesMax);
     if (file.size > bytesMax) throw new Error(`A file can be up to ${formatBytes(bytesMax)}`);
-    update({
-      stored: await upload(file, { ...address, signal: stop.signal, onProgress: (progress) => update({ progress }) }),
+    const stored = await upload(file, {
+      ...address,
+      signal: stop.signal,
+      onProgress: (progress) => update({ progress }),
     });
+    change(draft, (list) => list.map((item) => (item.key === key ? { ...item, stored } : item)));
   } catch (error) {
     update({ problem: explain(error) });
   }
@@ -68,19 +70,23 @@ async function start(draft: string, address: Address, file: File) {
 /** The files of the message that is being written. Each is uploaded as soon as it is added. */
 export function useUploads(address: Address) {
   const draft = draftKey(useWorkspace().userId, address, "files");
-  const list = useLists((lists) => lists[draft]) ?? restore(draft);
+  const own = useOwn();
+  const list = (useDraftPart<Saved[]>(draft) ?? []).map(
+    (saved): Upload => ({
+      ...saved,
+      progress: 0,
+      ...(own[saved.key] ?? (saved.stored ? {} : { problem: unfinished })),
+    }),
+  );
   return {
     list,
-    stored: storedOf(list),
+    stored: list.flatMap(({ stored }) => stored ?? []),
     add(files: File[]) {
       const room = filesMax - list.length;
       if (files.length > room) toast(`A message can have up to ${filesMax} files.`, true);
       for (const file of files.slice(0, room)) void start(draft, address, file);
     },
-    remove(item: Upload) {
-      item.stop?.abort();
-      change(draft, (all) => all.filter(({ key }) => key !== item.key));
-    },
-    clear: () => change(draft, () => []),
+    remove: (item: Upload) => drop(draft, [item]),
+    clear: () => drop(draft, list),
   };
 }

@@ -28,7 +28,7 @@ class World {
     const { length } = this.history;
     const [direction, at] = pageToken.split(":");
     let end = direction === "older" ? Number(at) : direction === "newer" ? Number(at) + pageSize : length;
-    if (aroundMessageId) end = Number(aroundMessageId) + pageSize / 2;
+    if (aroundMessageId) end = Number(aroundMessageId) + Math.ceil(pageSize / 2);
     const start = Math.max(0, end - pageSize);
     return create(ListMessagesResponseSchema, {
       messages: this.history.slice(start, end),
@@ -109,6 +109,27 @@ test.each([
   void world.feed.catchUp();
   await world.settle();
   expect(world.feed.state).toMatchObject({ opening, newerToken: "" });
+  world.expectUnbrokenAndCurrent();
+});
+
+test.each([
+  { at: "40", pages: 1 },
+  { at: "", pages: 12 },
+])("a stretch at '$at' with $pages older pages catches up in place", async ({ at, pages }) => {
+  const world = await opened(1500);
+  void world.feed.open(at);
+  for (let page = 0; page < pages; page++) {
+    void world.feed.extend("older");
+    await world.settle();
+  }
+  const { opening, messages } = world.feed.state;
+  world.change(Number(messages[3]?.id));
+  world.post(5);
+  world.pushes = [];
+  void world.feed.catchUp();
+  await world.settle();
+  expect(world.feed.state.opening).toBe(opening);
+  expect(world.feed.state.messages[0]?.id).toBe(messages[0]?.id);
   world.expectUnbrokenAndCurrent();
 });
 

@@ -1,4 +1,5 @@
 import { createStore } from "zustand";
+import { isHidden } from "@/api/errors";
 import type { ChipPush, ListMessagesResponse, Message, MessagePush, Position } from "@/api/types";
 
 export type Push = MessagePush | ChipPush;
@@ -25,6 +26,7 @@ export interface FeedState {
 const firstPageSize = 50;
 const pageSize = 100;
 const rereadPageSize = 1000;
+const rereadPagesMax = 5;
 
 /** Keeps part of a conversation or thread up to date, by merging reads with pushes. */
 export class Feed {
@@ -36,7 +38,7 @@ export class Feed {
     openedAt: "",
     error: undefined,
   }));
-  /** The message that the person has scrolled to. Empty at the end. */
+  /** The message that the person has gone or scrolled to. Empty at the end. */
   viewedId = "";
 
   /** Where the journal stood when each message was read. A push up to there is old news. */
@@ -44,12 +46,11 @@ export class Feed {
   /** What has happened since the read under way began, which its answer may lack. */
   private meanwhile: (() => void)[] | undefined;
   private reads = Promise.resolve();
-  private wanted = "";
   private extending = false;
 
   constructor(
     private readonly list: (page: PageRequest) => Promise<ListMessagesResponse>,
-    private readonly belongs: (message: Message) => boolean,
+    private readonly belongs: (message: Message, held: Message[]) => boolean,
   ) {}
 
   get state() {
@@ -83,13 +84,14 @@ export class Feed {
     this.extending = false;
   }
 
-  /** Makes up for lost pushes. If one page covers all that is held and all that is new, the view stays still. */
+  /** Makes up for lost pushes. The view stays still, unless there is too much to read again. */
   catchUp() {
     return this.inTurn(async () => {
       const { messages, newerToken, opening } = this.state;
       const [first] = messages;
-      if (!opening) return this.readAround(this.wanted);
-      if (newerToken || messages.length > rereadPageSize) return this.readAround(this.viewedId);
+      if (!opening) return this.reopen();
+      if (newerToken || messages.length > rereadPageSize)
+        return (await this.readHeld().catch(unlessGone)) ?? this.reopen();
       for (const size of [Math.min(messages.length + firstPageSize, rereadPageSize), rereadPageSize]) {
         const page = await this.list({ pageSize: size });
         const from = first?.sequence ?? 0n;
@@ -101,7 +103,7 @@ export class Feed {
           return { messages: this.noteRead(page, kept), ...(reachesStart && { olderToken: "" }) };
         };
       }
-      return this.readAround(this.viewedId);
+      return this.reopen();
     });
   }
 
@@ -135,18 +137,48 @@ export class Feed {
 
   private insert(message: Message, changed: boolean) {
     const { messages, opening, olderToken, newerToken } = this.state;
-    if (!opening || newerToken || !this.belongs(message)) return;
+    if (!opening || newerToken || !this.belongs(message, messages)) return;
     const index = messages.findLastIndex(({ sequence }) => sequence < message.sequence) + 1;
     if (index === 0 && (olderToken || changed)) return;
     this.readAt.set(message.id, undefined);
     this.store.setState({ messages: messages.toSpliced(index, 0, message) });
   }
 
+  /** Reads the stretch again from its first message on. Gives nothing if that takes too many pages. */
+  private async readHeld() {
+    const { messages, newerToken } = this.state;
+    if (messages.length > rereadPagesMax * rereadPageSize) return undefined;
+    const size = Math.min(messages.length, rereadPageSize);
+    const first = await this.list({ pageSize: size, aroundMessageId: messages[Math.floor(size / 2)]?.id });
+    const pages = [first];
+    let last = first;
+    while (last.newerPageToken && (!newerToken || endOf(last.messages) < endOf(messages))) {
+      if (pages.length === rereadPagesMax) return undefined;
+      last = await this.list({ pageSize: rereadPageSize, pageToken: last.newerPageToken });
+      pages.push(last);
+    }
+    return () => {
+      this.readAt.clear();
+      return {
+        messages: pages.flatMap((page) => this.noteRead(page, page.messages)),
+        olderToken: first.nextPageToken,
+        newerToken: last.newerPageToken,
+      };
+    };
+  }
+
+  /** Starts again where the person is, or at the end if that message has gone. */
+  private async reopen() {
+    const there = this.viewedId ? await this.readAround(this.viewedId).catch(unlessGone) : undefined;
+    return there ?? this.readAround("");
+  }
+
   private async readAround(messageId: string) {
-    this.wanted = messageId;
+    this.viewedId = messageId;
     const page = await this.list({ pageSize: firstPageSize, aroundMessageId: messageId });
     return () => {
       this.readAt.clear();
+      this.viewedId = messageId;
       return {
         messages: this.noteRead(page, page.messages),
         olderToken: page.nextPageToken,
@@ -177,6 +209,12 @@ export class Feed {
     });
     return this.reads;
   }
+}
+
+const endOf = (messages: Message[]) => messages.at(-1)?.sequence ?? 0n;
+
+function unlessGone(error: unknown): undefined {
+  if (!isHidden(error)) throw error;
 }
 
 function covers(read: Position | undefined, pushed: Position | undefined): boolean {

@@ -16,6 +16,17 @@ const chips: Partial<Record<Chip, { label: string; icon: LucideIcon; tone: Tone 
   [Chip.FAILED]: { label: "Failed", icon: CircleAlert, tone: "danger" },
 };
 
+export function ChipBadge({ chip }: { chip: Chip }) {
+  const look = chips[chip];
+  if (!look) return null;
+  return (
+    <Badge tone={look.tone}>
+      <look.icon className="size-3.5" />
+      {look.label}
+    </Badge>
+  );
+}
+
 const noticesMax = 3;
 
 /** A message's chip, and a line for each agent whose answer is in trouble. */
@@ -26,7 +37,7 @@ export function DeliveryStatus({ message, queued }: { message: Message; queued: 
   const notices = deliveries.flatMap((delivery) => {
     const notice =
       noticeOf(delivery, isOverdue(delivery)) ??
-      (queued && delivery.state === DeliveryState.PENDING ? waiting : undefined);
+      ((queued || delivery.waitingBehindMessageId) && delivery.state === DeliveryState.PENDING ? waiting : undefined);
     return notice ? [{ delivery, notice }] : [];
   });
   if (!chip && notices.length === 0) return null;
@@ -39,10 +50,7 @@ export function DeliveryStatus({ message, queued }: { message: Message; queued: 
           className="flex rounded-md py-px hover:brightness-95"
           onClick={() => showTimeline(message)}
         >
-          <Badge tone={chip.tone}>
-            <chip.icon className="size-3.5" />
-            {chip.label}
-          </Badge>
+          <ChipBadge chip={message.chip} />
         </button>
       )}
       <div className="min-w-48 flex-1">

@@ -29,6 +29,8 @@ export function keysUnder(folder: string): string[] {
 }
 
 /** Listens for another tab's changes to the keys that start with `folder`. */
-export function onChangeElsewhere(folder: string, listener: () => void, signal?: AbortSignal) {
-  addEventListener("storage", ({ key }) => key?.startsWith(prefix + folder) && listener(), { signal });
+export function onChangeElsewhere(folder: string, listener: (key: string) => void, signal?: AbortSignal) {
+  addEventListener("storage", ({ key }) => key?.startsWith(prefix + folder) && listener(key.slice(prefix.length)), {
+    signal,
+  });
 }

@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import type { Message } from "@/api/types";
+import { isOnScreen } from "@/chat/onScreen";
 import { cache } from "@/data/cache";
 import { conversationsQuery, formerNameQuery } from "@/data/queries";
 import { hasAttention } from "@/lib/hooks";
@@ -22,10 +23,10 @@ const allowed = () => supported && Notification.permission === "granted";
 // A long reply, and the same message in several tabs, make one notification.
 const tagOf = (message: Message) => message.firstPartId || message.id;
 
-/** Shows a notification, unless the person is looking at that conversation. Phones allow only a worker to. */
+/** Shows a notification, unless the person is looking at its place. Phones allow only a worker to. */
 export async function notifyOf(organizationId: string, message: Message) {
   if (!allowed() || message.part > 1) return;
-  if (hasAttention() && location.pathname === paths.conversation(organizationId, message.conversationId)) return;
+  if (hasAttention() && isOnScreen(organizationId, message)) return;
   const author =
     message.authorId && (await cache.fetchQuery(formerNameQuery(organizationId, message.authorId)).catch(() => ""));
   const channel = cache

@@ -1,5 +1,6 @@
 import type { ComponentType } from "react";
-import { Link } from "wouter";
+import { Link, useLocation, useSearchParams } from "wouter";
+import { useOutbox } from "@/data/outbox";
 import { useWorkspace } from "@/data/workspace";
 import { HealthAlerts } from "@/health/HealthAlerts";
 import { useSettled } from "@/lib/hooks";
@@ -23,6 +24,28 @@ function Reconnecting() {
   );
 }
 
+/** A refused message shows in its own place, where the person may no longer be. */
+function Refused() {
+  const { organizationId } = useWorkspace();
+  const [path] = useLocation();
+  const openThreadId = useSearchParams()[0].get("thread") ?? "";
+  const refused = useOutbox(({ unsent }) => unsent).find(
+    (message) =>
+      message.refusal &&
+      message.organizationId === organizationId &&
+      (path !== paths.conversation(organizationId, message.conversationId) || message.threadId !== openThreadId),
+  );
+  if (!refused) return null;
+  return (
+    <Banner tone="warn">
+      A message of yours wasn’t sent. {refused.refusal}
+      <Link href={paths.conversation(organizationId, refused.conversationId, { thread: refused.threadId })}>
+        Show it
+      </Link>
+    </Banner>
+  );
+}
+
 function RetentionUnchosen() {
   const { organization, isOwner } = useWorkspace();
   if (!isOwner || organization.retention || organization.archived) return null;
@@ -35,4 +58,4 @@ function RetentionUnchosen() {
 }
 
 /** Shown above every page, in this order. Each renders a Banner, or nothing. */
-export const banners: Record<string, ComponentType> = { Reconnecting, HealthAlerts, RetentionUnchosen };
+export const banners: Record<string, ComponentType> = { Reconnecting, Refused, HealthAlerts, RetentionUnchosen };

@@ -3,6 +3,7 @@ import clsx from "clsx";
 import { X } from "lucide-react";
 import { type ReactNode, Suspense } from "react";
 import { create } from "zustand";
+import { useWindowEvent } from "@/lib/hooks";
 import { IconButton } from "./Button";
 import { Boundary } from "./states";
 
@@ -25,6 +26,7 @@ export function closeDialog() {
 }
 
 export function DialogHost() {
+  useWindowEvent("popstate", closeDialog);
   const { dialog, serial } = useShown();
   return (
     <Boundary
