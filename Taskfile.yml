@@ -18,7 +18,20 @@ tasks:
       - task: lint
       - task: fresh
       - task: test:app
-      - task: test:browser
+      - task: test:outside
+
+  # Side by side, since both mostly wait.
+  test:outside:
+    internal: true
+    deps: [test:browser, test:openclaw]
+
+  test:openclaw:
+    desc: Check the OpenClaw plugin, and run it in a real Gateway
+    cmd: test/openclaw/run {{.CLI_ARGS}}
+
+  plugin:
+    desc: Pack the OpenClaw plugin into the file that the binary embeds
+    cmd: test/openclaw/run pack
 
   test:
     desc: Run every Go test

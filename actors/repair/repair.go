@@ -14,9 +14,8 @@ import (
 
 // Floors are the oldest supported versions. One that is empty allows all.
 type Floors struct {
-	OpenClaw string
-	// Plugin is for the published OpenClaw plugin, and Own for Holdfast's connectors, which count differently.
-	Plugin, Own string
+	// OpenClaw and Plugin are for the published plugin, and Own for Holdfast's connectors, which count differently.
+	OpenClaw, Plugin, Own string
 }
 
 // Facts are what is known of a Gateway.
@@ -28,6 +27,9 @@ type Facts struct {
 }
 
 const (
+	// ownOpenClawFloor is the oldest OpenClaw that Holdfast's own plugin runs in.
+	ownOpenClawFloor = "2026.9.6"
+
 	namesMax = 5
 	closing  = "\n\nChange nothing else, and ask before any step that could lose data. Never print or send a token, a setup code or an API key. " +
 		"When you are done, say what you found and what you changed."
@@ -43,7 +45,7 @@ func (floors Floors) Prompt(f Facts) *holdfastv1.RepairPrompt {
 	}
 	floor := floors.Plugin
 	if own {
-		floor = floors.Own
+		floor, floors.OpenClaw = floors.Own, ownOpenClawFloor
 	}
 	switch {
 	case Below(f.Versions.GetOpenclaw(), floors.OpenClaw):

@@ -18,7 +18,7 @@ type healthFlags struct {
 	AlertAfter          time.Duration `default:"${alertAfter}" help:"How long an incident is open before it raises an alert."`
 	FleetPercent        int           `default:"${fleetPercent}" help:"Share of one version's Gateways that must go offline for a fleet notice."`
 	FleetOrganizations  int           `default:"${fleetOrganizations}" help:"How many organizations they must belong to."`
-	OpenClawFloor       string        `name:"openclaw-floor" default:"${openClawFloor}" help:"Oldest OpenClaw that gets no repair prompt."`
+	OpenClawFloor       string        `name:"openclaw-floor" default:"${openClawFloor}" help:"Oldest OpenClaw that gets no repair prompt with the published plugin."`
 	ConnectorFloor      string        `placeholder:"VERSION" help:"Oldest of Holdfast's own connectors that gets none (default: all)."`
 	WebhookAllowPrivate bool          `help:"Let Owners' webhooks use plain HTTP, and reach this machine and private networks."`
 	MetricsToken        string        `placeholder:"TOKEN" help:"Serve /metrics on the main port to callers with this bearer token. Prefer the variable."`

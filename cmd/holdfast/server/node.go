@@ -14,6 +14,7 @@ import (
 	"github.com/holdfast-chat/holdfast/gateway-edge/api"
 	"github.com/holdfast-chat/holdfast/gateway-edge/files"
 	"github.com/holdfast-chat/holdfast/gateway-edge/metrics"
+	"github.com/holdfast-chat/holdfast/gateway-edge/openclaw"
 	"github.com/holdfast-chat/holdfast/gateway-edge/push"
 	"github.com/holdfast-chat/holdfast/gateway-edge/service"
 	"github.com/holdfast-chat/holdfast/gateway-edge/session"
@@ -133,6 +134,7 @@ func (n *Node) open(ctx context.Context, config Config) error {
 	})
 	api.Mount(mux, n.service, signOn, log)
 	files.Mount(mux, n.service, log)
+	openclaw.Mount(mux)
 	web.Mount(mux)
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ready\n")) })
 	if config.MetricsToken != "" {

@@ -8,7 +8,7 @@ const explanations: Record<Kind, string> = {
   program: "It reads each message from standard input and prints its answer. “cat” just repeats you.",
   model: "Any endpoint that speaks OpenAI’s chat API. If it needs a key, set HOLDFAST_API_KEY first.",
   openclaw:
-    "Every agent of that OpenClaw Gateway appears here. It needs the plugin @octopusprime/openclaw-channel-plugin.",
+    "Every agent of that OpenClaw Gateway appears here. If OpenClaw asks for --agent, name any one of them. For a second organization, add --account NAME.",
 };
 
 /** Builds the command that connects a Gateway. */
@@ -46,7 +46,7 @@ export function Commands({ pairing }: { pairing: Pairing }) {
         {pairing.serverUrl.startsWith("https:") && (
           <p className="text-xs text-muted">
             If this server has a private CA, copy its ca.pem there and{" "}
-            {kind === "openclaw" ? "set NODE_EXTRA_CA_CERTS to its path" : "add --ca-file ca.pem"}.
+            {kind === "openclaw" ? "set CURL_CA_BUNDLE and NODE_EXTRA_CA_CERTS to its path" : "add --ca-file ca.pem"}.
           </p>
         )}
       </div>

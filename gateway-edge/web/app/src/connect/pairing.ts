@@ -45,7 +45,12 @@ export function commandOf(kind: Kind, { serverUrl, code, connectorId }: Pairing,
   const command = (start: string, flags: Record<string, string>) =>
     [start, ...Object.entries(flags).map(([flag, value]) => `--${flag} ${shellWord(value.trim())}`)].join(" \\\n  ");
   if (kind === "openclaw")
-    return command("openclaw channels add", { channel: "octopus-prime", "backend-url": serverUrl, "setup-code": code });
+    return [
+      `curl -fO ${shellWord(`${serverUrl}/openclaw/holdfast-openclaw.tgz`)}`,
+      "openclaw plugins install --force --accept-capabilities ./holdfast-openclaw.tgz",
+      command("openclaw channels add", { channel: "holdfast", server: serverUrl, "setup-code": code }),
+      "openclaw gateway restart",
+    ].join("\n");
   const backEnd: Record<string, string> =
     kind === "program" ? { exec: details.exec } : { openai: details.endpoint, model: details.model };
   return command("holdfast connect", {

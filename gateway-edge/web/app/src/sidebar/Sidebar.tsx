@@ -38,7 +38,7 @@ export function Sidebar() {
           </span>
         </button>
       </div>
-      <div className="flex-1 overflow-y-auto px-2 pb-3">
+      <div className="relative flex-1 overflow-y-auto px-2 pb-3">
         <div className="space-y-px pb-1">
           {pagesFor(workspace)
             .filter(({ inSidebar }) => inSidebar)
