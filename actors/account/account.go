@@ -60,7 +60,11 @@ type (
 		OrganizationIDs         []string
 	}
 	// Delete ends the account. CheckedHash is empty for one that has no password.
-	Delete struct{ ByTokenID, CheckedHash string }
+	Delete struct {
+		ByTokenID, CheckedHash string
+		// Schedules has the addresses of the person's, which go with the account.
+		Schedules []string
+	}
 )
 
 // Decide takes the hand-off that creates the account, or one of the commands.
@@ -117,7 +121,11 @@ func Decide(a *journalv1.Account, command any, now time.Time) (*journalv1.Decisi
 		if !HasToken(a, command.ByTokenID) || a.Profile.PasswordHash != command.CheckedHash {
 			return nil, ErrToken
 		}
-		return decision.Of(revokedAllBut(a, ""), &journalv1.Event{Body: &journalv1.Event_AccountDeleted{AccountDeleted: &journalv1.AccountDeleted{}}}), nil
+		deleted := decision.Of(revokedAllBut(a, ""), &journalv1.Event{Body: &journalv1.Event_AccountDeleted{AccountDeleted: &journalv1.AccountDeleted{}}})
+		for _, address := range command.Schedules {
+			deleted.Handoffs = append(deleted.Handoffs, &journalv1.Handoff{To: address})
+		}
+		return deleted, nil
 	}
 	return decision.Unknown(command)
 }

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -83,13 +84,13 @@ func (s *Service) DeleteAccount(ctx context.Context, by Person, request *holdfas
 			return nil, fmt.Errorf("cannot leave %q: %w", m.Organization.Settings.Name, err)
 		}
 	}
-	defer s.reviewSchedulesOf(ctx, by.UserID) // They go with the account.
 	return &holdfastv1.DeleteAccountResponse{}, s.changeAccountInTurn(ctx, by.UserID, profile, func(ctx context.Context) (any, error) {
 		left, err := s.organizationsToLeave(ctx, by.UserID)
 		if len(left) > 0 {
 			err = refusal.New(refusal.ErrNotNow, "you have just joined %q; try again to leave it too", left[0].Organization.Settings.Name)
 		}
-		return account.Delete{ByTokenID: by.TokenID, CheckedHash: profile.PasswordHash}, err
+		owned, ownedErr := s.model.SchedulesBy(by.UserID)
+		return account.Delete{ByTokenID: by.TokenID, CheckedHash: profile.PasswordHash, Schedules: owned}, cmp.Or(err, ownedErr)
 	})
 }
 

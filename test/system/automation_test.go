@@ -283,3 +283,20 @@ pia: Calendar/CreateEvent details.title=Hers details.start=2000-02-01T09:00 deta
 		}
 	})
 }
+
+func TestACrashAfterAnAccountIsDeletedStillDeletesItsSchedules(t *testing.T) {
+	inWorld(t, func(w *world) {
+		s := newScript(w)
+		s.stanza("omar: Schedule/CreateSchedule s conversationId=$general text=x intervalMinutes=60\nOrganization/RemoveMember userId=$omar\nwait 1h\nomar: Account/DeleteAccount password='correct horse'")
+		entries := w.journal()
+		deleted := slices.IndexFunc(entries, func(e *streams.Entry) bool {
+			return len(e.Record.Events) > 0 && e.Record.Events[len(e.Record.Events)-1].GetAccountDeleted() != nil
+		})
+		w.copyJournal(entries[:deleted+1])
+		w.start()
+		time.Sleep(time.Minute)
+		if left := must(w.api.Schedules.ListSchedules(w.ctx(), &v1.ListSchedulesRequest{OrganizationId: w.org}))(w.t).Schedules; len(left) > 0 {
+			w.t.Errorf("%v is left", left)
+		}
+	})
+}
