@@ -31,9 +31,18 @@ var optional = runes.Predicate(func(r rune) bool {
 // plainLetters are for those whose mark Unicode does not take apart.
 var plainLetters = strings.NewReplacer("ł", "l", "ø", "o", "đ", "d", "ħ", "h", "ı", "i", "æ", "ae", "œ", "oe")
 
+func isASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
 // fold gives text in the form in which it is compared.
 func fold(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+	if isASCII(text) {
 		return strings.ToLower(text)
 	}
 	bare, _, _ := transform.String(transform.Chain(norm.NFD, runes.Remove(optional), norm.NFC), input.Fold(text)) // These never fail.
@@ -44,6 +53,28 @@ func fold(text string) string {
 func single(r rune) bool {
 	return r >= utf8.RuneSelf && (input.Unspaced(r) || unicode.In(r, unicode.Hangul, unicode.So))
 }
+
+// wordBytes gives the length of the word that text starts with. Every message passes here, so ASCII is not decoded.
+func wordBytes(text string) int {
+	size := 0
+	for size < len(text) && asciiInWord[text[size]] {
+		size++
+	}
+	if size == len(text) || text[size] < utf8.RuneSelf {
+		return size
+	}
+	if more := strings.IndexFunc(text[size:], func(r rune) bool { return !inWord(r) || single(r) }); more >= 0 {
+		return size + more
+	}
+	return len(text)
+}
+
+var asciiInWord = func() (table [256]bool) {
+	for c := range rune(utf8.RuneSelf) {
+		table[c] = inWord(c)
+	}
+	return table
+}()
 
 func inWord(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r)
@@ -60,10 +91,8 @@ func units(folded string) iter.Seq2[string, string] {
 				if r, nextSize := utf8.DecodeRuneInString(rest[size:]); nextSize > 0 && single(r) {
 					next = rest[size : size+nextSize]
 				}
-			} else if inWord(r) {
-				if size = strings.IndexFunc(rest, func(r rune) bool { return !inWord(r) || single(r) }); size < 0 {
-					size = len(rest)
-				}
+			} else if word := wordBytes(rest); word > 0 {
+				size = word
 				if unit = rest[:size]; size > wordBytesMax {
 					unit = strings.ToValidUTF8(unit[:wordBytesMax], "")
 				}
