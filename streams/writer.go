@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -18,6 +19,8 @@ import (
 const (
 	// plainMessagesMax is where one sync for each message stops being quicker than a batch's fixed cost.
 	plainMessagesMax = 12
+	// crowdMin is how many waiting appends show that the writer, and not the disk, is what they wait for.
+	crowdMin         = 64
 	batchMessagesMax = 1000 // JetStream's limit.
 	batchBytesMax    = 2 * messageBytesMax
 
@@ -38,6 +41,13 @@ type Pending interface {
 	// Done reports the outcome and must not block. After any error but [ErrConflict] and [ErrClosed],
 	// the entry may have been stored all the same.
 	Done(err error)
+}
+
+// Patient is a [Pending] that may sit out a round while the writer is crowded, so that its owner's next
+// change shares its record.
+type Patient interface {
+	// Yields reports whether it does so this time. It must not block, nor agree for ever.
+	Yields() bool
 }
 
 // Append queues a write. Writes that wait together share one sync.
@@ -76,6 +86,9 @@ func (j *Journal) write() {
 		j.mu.Lock()
 		waiting, closed := j.waiting, j.closed
 		j.waiting = nil
+		if len(waiting) > crowdMin && !closed {
+			waiting = j.letYield(waiting)
+		}
 		j.mu.Unlock()
 		for len(waiting) > 0 {
 			var group []*write
@@ -90,6 +103,18 @@ func (j *Journal) write() {
 			return
 		}
 	}
+}
+
+// letYield leaves the appends that can wait for the next round, and gives the others. The caller holds the lock.
+func (j *Journal) letYield(waiting []Pending) []Pending {
+	return slices.DeleteFunc(waiting, func(pending Pending) bool {
+		patient, ok := pending.(Patient)
+		if ok = ok && patient.Yields(); ok {
+			j.waiting = append(j.waiting, pending)
+			signal(j.appended)
+		}
+		return ok
+	})
 }
 
 // commitGroup writes as many of the waiting appends as fit into a batch, and gives the rest.

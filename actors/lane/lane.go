@@ -150,6 +150,12 @@ func OwedBy(address string, lane *journalv1.Lane) []string {
 	return []string{ids.ConversationAddress(organizationID, conversationID)}
 }
 
+// Patient reports whether an event only notes how a turn is getting on.
+func Patient(event *journalv1.Event) bool {
+	kind := event.GetStep().GetKind()
+	return kind == delivery.Acknowledged || kind == delivery.Worked || kind == delivery.Replied
+}
+
 func find(lane *journalv1.Lane, deliveryID string) int {
 	// Nearly every step is for the oldest delivery or the newest.
 	if last := len(lane.Queue) - 1; last >= 0 && lane.Queue[last].Route.DeliveryId == deliveryID {

@@ -190,8 +190,9 @@ func (a *activation) tick(change *change, now time.Time) error {
 // record adds a change to the newest commit, or to a new one if the journal has taken that.
 func (a *activation) record(change *change, snapshot *journalv1.Snapshot, now time.Time) {
 	a.deadlineMs = a.deadlineToStore(now)
+	change.patient = len(change.events) > 0 && len(change.handoffs) == 0 && !slices.ContainsFunc(change.events, a.machine.urgent)
 	if len(a.commits) == 0 || !a.commits[len(a.commits)-1].add(change, a.done, a.deadlineMs, snapshot) {
-		c := &commit{host: a.host}
+		c := &commit{host: a.host, yields: yieldsMax}
 		c.entry = streams.Entry{Address: a.host.address, Record: &c.record}
 		c.add(change, a.done, a.deadlineMs, snapshot)
 		if snapshot == nil {

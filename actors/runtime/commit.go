@@ -13,12 +13,16 @@ const (
 	recordTextsMax  = streams.EntryTextsMax / 2
 )
 
+// yieldsMax is how many of a crowded writer's rounds a patient record sits out.
+const yieldsMax = 4
+
 // change is what an actor decided while handling one message.
 type change struct {
 	events   []*journalv1.Event
 	handoffs []*journalv1.Handoff
 	texts    []*journalv1.Text
 	applied  []*journalv1.Mark
+	patient  bool
 }
 
 func (c *change) empty() bool { return len(c.events)+len(c.handoffs)+len(c.applied) == 0 }
@@ -30,6 +34,7 @@ type commit struct {
 
 	mu     sync.Mutex
 	closed bool
+	yields int // How many more rounds it may sit out.
 	entry  streams.Entry
 	record journalv1.Record
 
@@ -48,6 +53,9 @@ func (c *commit) add(change *change, done []*journalv1.Mark, deadlineMs int64, s
 	if c.closed {
 		return false
 	}
+	if !change.patient {
+		c.yields = 0
+	}
 	record := &c.record
 	record.Events = append(record.Events, change.events...)
 	record.Handoffs = append(record.Handoffs, change.handoffs...)
@@ -57,6 +65,14 @@ func (c *commit) add(change *change, done []*journalv1.Mark, deadlineMs int64, s
 	c.entry.Texts = append(c.entry.Texts, change.texts...)
 	c.closed = snapshot != nil || len(record.Events)+len(record.Handoffs) >= recordEventsMax || len(c.entry.Texts) >= recordTextsMax
 	return true
+}
+
+// Yields implements [streams.Patient].
+func (c *commit) Yields() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.yields--
+	return c.yields >= 0 && !c.closed
 }
 
 // Take implements [streams.Pending].

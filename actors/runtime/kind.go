@@ -28,6 +28,10 @@ type Kind[S proto.Message] struct {
 	// OwedBy names who may hold hand-offs that must be applied before a recovered actor ticks.
 	OwedBy func(address string, state S) []string
 
+	// Patient reports whether an event starts nothing. On a crowded server, such events wait a moment
+	// for the next one, with which they then share a record.
+	Patient func(event *journalv1.Event) bool
+
 	// View gives what [View] shows of the state. Later events must not change it.
 	View func(state S) any
 	// React carries out the effects of an event once it is stored. It must not block.
@@ -47,6 +51,7 @@ type machine interface {
 	deadline() time.Time
 	tick(ctx context.Context) (any, error)
 	owedBy() []string
+	urgent(event *journalv1.Event) bool
 	view() any
 	react(event *journalv1.Event)
 	message() proto.Message
@@ -92,6 +97,10 @@ func (b *bound[S]) owedBy() []string {
 		return nil
 	}
 	return b.kind.OwedBy(b.address, b.state)
+}
+
+func (b *bound[S]) urgent(event *journalv1.Event) bool {
+	return b.kind.Patient == nil || !b.kind.Patient(event)
 }
 
 func (b *bound[S]) view() any {

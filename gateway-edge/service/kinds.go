@@ -42,7 +42,7 @@ func (s *Service) kinds() []runtime.Hostable {
 		},
 		&runtime.Kind[*journalv1.Lane]{
 			Name: ids.KindLane, Decide: s.config.Lane.Decide, Evolve: lane.Evolve,
-			Deadline: lane.Deadline, Tick: s.laneTick, OwedBy: lane.OwedBy,
+			Deadline: lane.Deadline, Tick: s.laneTick, OwedBy: lane.OwedBy, Patient: lane.Patient,
 			View: func(l *journalv1.Lane) any { return len(l.Queue) }, React: s.laneChanged,
 		},
 		&runtime.Kind[*journalv1.Inbox]{Name: ids.KindInbox, Decide: inbox.Decide, Evolve: inbox.Evolve},
