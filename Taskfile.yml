@@ -39,7 +39,8 @@ tasks:
 
   test:race:
     desc: Run every Go test under the race detector
-    cmd: go test -race {{.CLI_ARGS}} ./...
+    # SQLite, which is translated C, and the password hash are left out. They would take most of the time.
+    cmd: go test -race -gcflags='modernc.org/...=-race=false -d=checkptr=0' -gcflags='golang.org/x/crypto/...=-race=false' {{.CLI_ARGS}} ./...
 
   test:app:
     desc: Run the web app's unit tests

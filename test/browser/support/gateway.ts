@@ -59,6 +59,9 @@ export class Gateway {
     });
     await once(this.socket, "message");
     this.send("agents.announce", { agents: [{ id: "agent", name: this.agentName }] });
+    // Without frames the server closes the socket, which a test that waits for the clock would see.
+    const beating = setInterval(() => this.send("ping", {}), 25_000).unref();
+    this.socket.on("close", () => clearInterval(beating));
   }
 
   disconnect() {
@@ -81,7 +84,7 @@ export class Gateway {
     };
   }
 
-  private send(type: string, fields: object) {
+  protected send(type: string, fields: object) {
     this.socket.send(JSON.stringify({ type, ...fields }));
   }
 }

@@ -32,7 +32,11 @@ const burstGapMs = 300;
 const bursts = new Map<string, { again: boolean }>();
 
 /** Turns a burst of calls under one name into a few reads, the last after the last call. */
-export async function readInBursts(name: string, read: () => Promise<unknown>) {
+export async function readInBursts(
+  name: string,
+  read: () => Promise<unknown>,
+  restMs = (_tookMs: number) => burstGapMs,
+) {
   const running = bursts.get(name);
   if (running) {
     running.again = true;
@@ -42,8 +46,9 @@ export async function readInBursts(name: string, read: () => Promise<unknown>) {
   bursts.set(name, burst);
   while (burst.again) {
     burst.again = false;
+    const start = performance.now();
     await read();
-    await new Promise((resolve) => setTimeout(resolve, burstGapMs));
+    await new Promise((resolve) => setTimeout(resolve, restMs(performance.now() - start)));
   }
   bursts.delete(name);
 }
