@@ -39,20 +39,10 @@ tasks:
 
   test:race:
     desc: Run every Go test under the race detector
-    # SQLite, which is translated C, and the password hash are left out. They would take most of the time.
-    cmd: go test -race -gcflags='modernc.org/...=-race=false -d=checkptr=0' -gcflags='golang.org/x/crypto/...=-race=false' {{.CLI_ARGS}} ./...
-
-  test:app:
-    desc: Run the web app's unit tests
-    deps: [{task: packages, vars: {IN: "{{.APP}}"}}]
-    dir: "{{.APP}}"
-    cmd: npm test -- {{.CLI_ARGS}}
-
-  test:browser:
-    desc: Drive the web app in Chromium against the real binary
-    deps: [{task: packages, vars: {IN: test/browser}}]
-    dir: test/browser
-    cmd: npx playwright test --project=tests {{.CLI_ARGS}}
+    # SQLite's translated C would take most of the time. Leave out no package that uses sync.Map: the
+    # linker may take its copy of that generic code for the whole program, and all its locking then goes unseen.
+    cmd: go test -race -gcflags='modernc.org/libc=-d=checkptr=0' -gcflags='modernc.org/sqlite/lib=-race=false -d=checkptr=0' {{.CLI_ARGS}} ./...
+    env: {GORACE: atexit_sleep_ms=0}
 
   test:faults:
     desc: Kill, restart and damage real processes, and check that nothing is lost
