@@ -44,6 +44,18 @@ tasks:
     cmd: go test -race -gcflags='modernc.org/libc=-d=checkptr=0' -gcflags='modernc.org/sqlite/lib=-race=false -d=checkptr=0' {{.CLI_ARGS}} ./...
     env: {GORACE: atexit_sleep_ms=0}
 
+  test:app:
+    desc: Run the web app's unit tests
+    deps: [{task: packages, vars: {IN: "{{.APP}}"}}]
+    dir: "{{.APP}}"
+    cmd: npm test -- {{.CLI_ARGS}}
+
+  test:browser:
+    desc: Drive the web app in Chromium against the real binary
+    deps: [{task: packages, vars: {IN: test/browser}}]
+    dir: test/browser
+    cmd: npx playwright test --project=tests {{.CLI_ARGS}}
+
   test:faults:
     desc: Kill, restart and damage real processes, and check that nothing is lost
     cmd: go test -count=1 -v ./test/faults {{.CLI_ARGS}}

@@ -67,8 +67,8 @@ export const test = base.extend<Fixtures>({
     }),
 });
 
-/** What the browser itself logs while it has no network. */
-export const networkErrors = /net::ERR_|WebSocket connection to/;
+/** What the browser itself logs while it has no network, or the server is not ready yet. */
+export const networkErrors = /net::ERR_|WebSocket connection to|status of 503/;
 
 export const composer = (page: Page) => page.getByRole("textbox", { name: /^Message / });
 export const messages = (page: Page) => page.getByRole("region", { name: "Messages", exact: true });
