@@ -109,6 +109,8 @@ type Journal struct {
 	closed  bool
 	head    uint64
 	fresh   []*Entry // Appended by this process and not yet followed.
+	// freshTaken is closed and replaced when the follower takes those. It is nil until there is one.
+	freshTaken chan struct{}
 }
 
 func openJournal(ctx context.Context, j *Journal) (_ *Journal, err error) {

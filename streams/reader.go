@@ -61,6 +61,10 @@ func (j *Journal) Grown() <-chan struct{} { return j.grown }
 func (j *Journal) Follow(ctx context.Context, position uint64, apply func(*Entry) error) (uint64, error) {
 	j.mu.Lock()
 	fresh, head := j.fresh, j.head
+	if j.freshTaken != nil {
+		close(j.freshTaken)
+	}
+	j.freshTaken = make(chan struct{})
 	j.fresh = nil
 	j.mu.Unlock()
 

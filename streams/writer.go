@@ -24,6 +24,9 @@ const (
 	batchMessagesMax = 1000 // JetStream's limit.
 	batchBytesMax    = 2 * messageBytesMax
 
+	// followerPatience is the longest that one crowded round waits for the follower.
+	followerPatience = 250 * time.Millisecond
+
 	// EntryTextsMax is the most texts that one entry may carry.
 	EntryTextsMax = 100
 
@@ -86,10 +89,19 @@ func (j *Journal) write() {
 		j.mu.Lock()
 		waiting, closed := j.waiting, j.closed
 		j.waiting = nil
-		if len(waiting) > crowdMin && !closed {
+		crowded := len(waiting) > crowdMin && !closed
+		if crowded {
 			waiting = j.letYield(waiting)
 		}
+		taken, behind := j.freshTaken, len(j.fresh)
 		j.mu.Unlock()
+		// A follower that falls back to reading from disk only falls further behind, so it is waited for.
+		if crowded && taken != nil && behind >= freshEntriesMax/2 && behind < freshEntriesMax {
+			select {
+			case <-taken:
+			case <-time.After(followerPatience):
+			}
+		}
 		for len(waiting) > 0 {
 			var group []*write
 			began := time.Now()
