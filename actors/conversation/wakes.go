@@ -68,7 +68,7 @@ func afterMessage(c *journalv1.Conversation, m *journalv1.MessageStored, atMs in
 	c = proto.CloneOf(c)
 	for _, route := range m.Routes {
 		woken := guest(c, route.AgentId)
-		woken.ConnectorId, woken.SenderId = route.ConnectorId, route.SenderId
+		woken.SenderId = route.SenderId
 	}
 	switch {
 	case resets:

@@ -4,7 +4,6 @@ package routing
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/holdfast-chat/holdfast/actors/conversation"
 	"github.com/holdfast-chat/holdfast/actors/ids"
@@ -43,10 +42,8 @@ type Outcome struct {
 
 // NeedsNames reports whether routing the message takes a look at the organization's people and agents.
 func (m Message) NeedsNames(c *journalv1.Conversation) bool {
-	return c.AgentId == "" && (mention.Possible(m.Text) || isAgent(m.RepliedAuthorID) || slices.ContainsFunc(m.ThreadAuthorIDs, isAgent))
+	return c.AgentId == "" && (mention.Possible(m.Text) || ids.IsAgent(m.RepliedAuthorID) || slices.ContainsFunc(m.ThreadAuthorIDs, ids.IsAgent))
 }
-
-func isAgent(id string) bool { return strings.HasPrefix(id, ids.Agent) }
 
 // Route decides a message's outcome.
 func Route(c *journalv1.Conversation, m Message) (outcome Outcome) {

@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/holdfast-chat/holdfast/actors/ids"
 	"github.com/holdfast-chat/holdfast/actors/organization"
@@ -117,7 +116,7 @@ func (s *Service) ResolveNames(ctx context.Context, by Member, request *holdfast
 
 // nameOf gives the name of a person or an agent, or nothing.
 func (s *Service) nameOf(ctx context.Context, organizationID string, o *journalv1.Organization, id string) (string, error) {
-	if !strings.HasPrefix(id, ids.Agent) {
+	if !ids.IsAgent(id) {
 		return organization.NameOf(o, id), nil
 	}
 	if err := s.awaitAgents(ctx); err != nil {

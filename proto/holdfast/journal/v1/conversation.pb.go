@@ -88,7 +88,7 @@ type Conversation struct {
 	// Not set for a direct conversation.
 	Channel  *Channel              `protobuf:"bytes,6,opt,name=channel,proto3" json:"channel,omitempty"`
 	Settings *ConversationSettings `protobuf:"bytes,7,opt,name=settings,proto3" json:"settings,omitempty"`
-	// By agent id: the agents that have been woken in a channel, or have posted in it.
+	// By agent id: the agents that have been woken in a channel.
 	Guests map[string]*Guest `protobuf:"bytes,8,rep,name=guests,proto3" json:"guests,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// How often in a row agents have woken each other here, and when one last tried.
 	AgentWakes  int32 `protobuf:"varint,9,opt,name=agent_wakes,json=agentWakes,proto3" json:"agent_wakes,omitempty"`
@@ -354,8 +354,7 @@ func (x *ConversationSettings) GetProjectId() string {
 }
 
 type Guest struct {
-	state       protoimpl.MessageState `protogen:"open.v1"`
-	ConnectorId string                 `protobuf:"bytes,1,opt,name=connector_id,json=connectorId,proto3" json:"connector_id,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
 	// The person who last woke it.
 	SenderId      string `protobuf:"bytes,2,opt,name=sender_id,json=senderId,proto3" json:"sender_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -390,13 +389,6 @@ func (x *Guest) ProtoReflect() protoreflect.Message {
 // Deprecated: Use Guest.ProtoReflect.Descriptor instead.
 func (*Guest) Descriptor() ([]byte, []int) {
 	return file_holdfast_journal_v1_conversation_proto_rawDescGZIP(), []int{3}
-}
-
-func (x *Guest) GetConnectorId() string {
-	if x != nil {
-		return x.ConnectorId
-	}
-	return ""
 }
 
 func (x *Guest) GetSenderId() string {
@@ -1126,9 +1118,8 @@ const file_holdfast_journal_v1_conversation_proto_rawDesc = "" +
 	"\x18history_closed_to_agents\x18\x04 \x01(\bR\x15historyClosedToAgents\x12\x1a\n" +
 	"\barchived\x18\x05 \x01(\bR\barchived\x12\x1d\n" +
 	"\n" +
-	"project_id\x18\x06 \x01(\tR\tprojectId\"G\n" +
-	"\x05Guest\x12!\n" +
-	"\fconnector_id\x18\x01 \x01(\tR\vconnectorId\x12\x1b\n" +
+	"project_id\x18\x06 \x01(\tR\tprojectId\"$\n" +
+	"\x05Guest\x12\x1b\n" +
 	"\tsender_id\x18\x02 \x01(\tR\bsenderId\"\x0e\n" +
 	"\fWakeWithheld\"[\n" +
 	"\x11ChannelMembership\x12\x17\n" +
